@@ -1,0 +1,118 @@
+"""An algorithm: a choice of components that is known to fit together."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from hui_framework.components import Component, Rule, Search, Structure, Value
+from hui_framework.errors import InputError
+
+C = TypeVar("C", bound=Component)
+
+# The kind of component under each YAML key.
+KINDS = {
+    "search": "search",
+    "structure": "structure",
+    "order": "order",
+    "bounds": "bound",
+    "pruning": "pruning",
+}
+LISTS = frozenset({"bounds", "pruning"})
+ORDER_DEPENDENT = frozenset({"remaining", "subtree_utility", "rows"})
+
+
+@dataclass(frozen=True)
+class Choice(Generic[C]):
+    component: C
+    values: dict[str, Value]
+
+    @property
+    def name(self) -> str:
+        return self.component.name
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        return self.component.fields_read() if isinstance(self.component, Rule) else frozenset()
+
+    def as_entry(self) -> str | dict[str, Value]:
+        return {"name": self.name, **self.values} if self.values else self.name
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    name: str
+    description: str
+    search: Choice[Search]
+    structure: Choice[Structure]
+    order: Choice[Rule]
+    rules: tuple[Choice[Rule], ...]  # bounds, then pruning rules
+
+    @staticmethod
+    def from_keys(name: str, description: str, keys: dict[str, list[Choice[Any]]]) -> Algorithm:
+        search, structure, order = (keys[key][0] for key in ("search", "structure", "order"))
+        rules = (*keys["bounds"], *keys["pruning"])
+        return Algorithm(name, description, search, structure, order, rules)
+
+    def __post_init__(self) -> None:
+        names = [rule.name for rule in self.rules]
+        for rule in self.rules:
+            if names.count(rule.name) > 1:
+                raise InputError(f"{rule.component} is listed twice.")
+            self._require_fit(rule)
+        if unknown := self.order.reads & ORDER_DEPENDENT:
+            raise InputError(
+                f"{self.order.component} reads '{min(unknown)}', which depends on the order."
+            )
+        if self.order.values["dynamic"]:
+            what = f"{self.order.component} with 'dynamic'"
+            self._require(what, "dynamic-order", self.structure)
+            self._require(what, "dynamic-order", self.search)
+            self._require_measures(what, self.order.reads, self.structure.component.measured)
+
+    def _require_fit(self, choice: Choice[Rule]) -> None:
+        rule, structure = choice.component, self.structure.component
+        for need in sorted(rule.needs):
+            self._require(str(rule), need, self.structure)
+        if rule.moment == "remeasure":
+            self._require(str(rule), "remeasure", self.structure)
+        if rule.moment == "shortcut":
+            self._require(str(rule), "shortcuts", self.search)
+        if not rule.where_measured:
+            offered = structure.measured | structure.arranged | {"rows"}
+            self._require_measures(str(rule), choice.reads, offered)
+
+    def _require(self, what: str, need: str, provider: Choice[Any]) -> None:
+        if need not in provider.component.provides:
+            raise InputError(
+                f"{what} needs '{need}', which {provider.component} does not provide. "
+                f"Take it out, or choose another {provider.component.kind} from `hui plugins`."
+            )
+
+    def _require_measures(self, what: str, read: frozenset[str], offered: frozenset[str]) -> None:
+        if missing := read - offered:
+            raise InputError(
+                f"{what} reads '{min(missing)}', which {self.structure.component} does not "
+                "measure at that point. Take it out, or choose another structure from `hui plugins`."
+            )
+
+    def choices(self) -> tuple[Choice[Any], ...]:
+        return self.search, self.structure, self.order, *self.rules
+
+    def by_key(self) -> dict[str, list[Choice[Any]]]:
+        return {
+            key: [choice for choice in self.choices() if choice.component.kind == kind]
+            for key, kind in KINDS.items()
+        }
+
+    def as_document(self) -> dict[str, Any]:
+        """What its YAML would be with nothing inherited and no value left out."""
+        entries = {key: [item.as_entry() for item in group] for key, group in self.by_key().items()}
+        return {key: group if key in LISTS else group[0] for key, group in entries.items()}
+
+    def unfit_for_losses(self) -> list[Component]:
+        return [choice.component for choice in self.choices() if choice.component.signs != "any"]
+
+    def lossy_rules(self) -> list[str]:
+        return [rule.name for rule in self.rules if rule.component.lossy]

@@ -1,0 +1,264 @@
+"""The five kinds of component, and the decorators that make them."""
+
+from __future__ import annotations
+
+import inspect
+import re
+import typing
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias
+
+from hui_framework.engine.frames import MEASURES
+from hui_framework.errors import InputError, suggest
+from hui_framework.fields import attributes_read
+from hui_framework.jit import Record
+from hui_framework.jit.layouts import fields_of
+
+Function: TypeAlias = Callable[..., Any]
+Value: TypeAlias = bool | int | float | str
+Signs: TypeAlias = Literal["non-negative", "any"]
+Scope: TypeAlias = Literal["subtree", "item", "itemset"]
+Moment: TypeAlias = Literal["candidate", "remeasure", "shortcut"]
+
+_TYPES: dict[object, type] = {key: kind for kind in (bool, int, float, str) for key in (kind, kind.__name__)}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    type: type
+    default: Value | None  # None: the YAML must give it
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Component:
+    kind: str
+    name: str
+    summary: str
+    origin: str  # file and line
+    parameters: dict[str, Parameter]
+    signs: Signs = "any"
+    checked: bool = True
+
+    def __str__(self) -> str:
+        return f"the {'pruning rule' if self.kind == 'pruning' else self.kind} '{self.name}'"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Rule(Component):
+    """A bound, a pruning rule or an order."""
+
+    py_func: Function
+    scope: Scope = "item"
+    moment: Moment = "candidate"
+    prepare: Function | None = None
+    needs: frozenset[str] = frozenset()
+    lossy: bool = False
+    monotone: bool = False
+    where_measured: bool = False
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.py_func(*arguments, **keywords)
+
+    def own_parameters(self) -> list[str]:
+        return list(inspect.signature(self.py_func).parameters)[2 if self.prepare else 1 :]
+
+    def fields_read(self) -> frozenset[str]:
+        """The measures that it names, helpers included, and "rows" if it reads those."""
+        names = attributes_read(self.py_func, takes_table=self.prepare is not None)
+        readable = {*MEASURES, "rows"} if self.moment == "candidate" else set(MEASURES)
+        return frozenset(names & readable)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Structure(Component):
+    table: type[Record]
+    measured: frozenset[str]
+    arranged: frozenset[str]
+    provides: frozenset[str]
+    narrow: bool
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Search(Component):
+    function: Function
+    provides: frozenset[str] = field(default_factory=frozenset)
+
+
+def bound(
+    name: str | None = None,
+    *,
+    scope: Scope,
+    signs: Signs = "non-negative",
+    prepare: Function | None = None,
+    needs: Iterable[str] = (),
+    lossy: bool = False,
+    monotone: bool = False,
+    where_measured: bool = False,
+    checked: bool = True,
+) -> Callable[[Function], Rule]:
+    """Make `function(node, ...) -> number` an upper bound on the utilities in its scope.
+
+    The node is pruned when the bound is below the threshold. docs/hooks.md explains each option.
+    """
+    return _rule_maker("bound", **locals())
+
+
+def pruning(
+    name: str | None = None,
+    *,
+    scope: Scope | None = None,
+    moment: Moment = "candidate",
+    signs: Signs = "non-negative",
+    prepare: Function | None = None,
+    needs: Iterable[str] = (),
+    lossy: bool = False,
+    monotone: bool = False,
+    where_measured: bool = False,
+    checked: bool = True,
+) -> Callable[[Function], Rule]:
+    """Make `function(node, ...) -> bool` a rule that prunes its scope when it returns True.
+
+    At the other moments it takes a frame, and has no scope. docs/hooks.md explains each option.
+    """
+    if moment != "candidate":
+        scope = "subtree"
+    return _rule_maker("pruning", **locals())
+
+
+def order(
+    name: str | None = None, *, prepare: Function | None = None, checked: bool = True
+) -> Callable[[Function], Rule]:
+    """Make `function(node, ...) -> number` the key by which items are taken, lowest first."""
+    return _rule_maker("order", **locals())
+
+
+def structure(
+    name: str | None = None,
+    *,
+    measured: Iterable[str],
+    arranged: Iterable[str] = (),
+    provides: Iterable[str] = (),
+    signs: Signs = "non-negative",
+    narrow: bool = False,
+    checked: bool = True,
+) -> Callable[[type[Record]], Structure]:
+    """Make a `Record` class a data structure: one record for each frame, and four methods.
+
+    `measured` and `arranged` name the measures that `measure` and `arrange` fill in. Fields with
+    defaults are parameters. docs/structures.md gives the protocol.
+    """
+    _require_name(name, "structure")
+
+    def make(table: type[Record]) -> Structure:
+        origin = _origin(next(filter(inspect.isfunction, vars(table).values()), table))
+        early, late = frozenset(measured), frozenset(arranged)
+        for measure in sorted(early | late):
+            _require_choice(origin, "measure", measure, MEASURES)
+        _require_choice(origin, "signs", signs, typing.get_args(Signs))
+        missing = [step for step in ("load", "project", "measure") if not hasattr(table, step)]
+        if missing or not issubclass(table, Record):
+            raise InputError(f"{origin}: a structure is a Record with load, project and measure.")
+        if "support" not in early or "utility" not in early | late:
+            raise InputError(f"{origin}: a structure must measure 'support' and 'utility'.")
+        defaults = {key: vars(table)[key] for key in fields_of(table) if key in vars(table)}
+        for key in defaults:
+            delattr(table, key)  # it would hide the field
+        return Structure(
+            **_describe("structure", name, table, origin),
+            parameters={key: Parameter(type(value), value) for key, value in defaults.items()},
+            signs=signs,
+            checked=checked,
+            table=table,
+            measured=early,
+            arranged=late,
+            provides=frozenset(provides),
+            narrow=narrow,
+        )
+
+    return make
+
+
+def search(name: str | None = None, *, provides: Iterable[str] = ()) -> Callable[[Function], Search]:
+    """Make `function(run, ...)` a traversal. It runs in Python and drives kernels of its own."""
+    _require_name(name, "search")
+
+    def make(function: Function) -> Search:
+        return Search(
+            **_describe("search", name, function, _origin(function)),
+            parameters=_parameters(function, skip=1),
+            function=function,
+            provides=frozenset(provides),
+        )
+
+    return make
+
+
+def _rule_maker(kind: str, name: str | None, **options: Any) -> Callable[[Function], Rule]:
+    _require_name(name, kind)
+
+    def make(decorated: Function) -> Rule:
+        function = getattr(decorated, "py_func", decorated)
+        origin, prepare = _origin(function), options["prepare"]
+        for option, choices in (("scope", Scope), ("moment", Moment), ("signs", Signs)):
+            if option in options:
+                _require_choice(origin, option, options[option], typing.get_args(choices))
+        leading = 2 if prepare else 1
+        if function.__code__.co_argcount < leading:
+            takes = "the node and what prepare returns" if prepare else "the node"
+            raise InputError(f"{origin}: {function.__name__} must take {takes}.")
+        parameters = _parameters(function, skip=leading)
+        if any(parameter.type is str for parameter in parameters.values()):
+            raise InputError(f"{origin}: text cannot reach compiled code. Take it in prepare.")
+        if prepare:
+            parameters = _parameters(prepare, skip=1, reserved="threshold") | parameters
+        if kind == "order":
+            parameters |= dict.fromkeys(("negatives_last", "dynamic"), Parameter(bool, False))
+        return Rule(
+            **_describe(kind, name, function, origin),
+            **options | {"needs": frozenset(options.get("needs", ()))},
+            parameters=parameters,
+            py_func=function,
+        )
+
+    return make
+
+
+def _origin(definition: Any) -> str:
+    code = getattr(definition, "__code__", None)
+    return f"{code.co_filename}, line {code.co_firstlineno}" if code else definition.__module__
+
+
+def _describe(kind: str, name: str | None, definition: Any, origin: str) -> dict[str, Any]:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", definition.__name__)
+    summary = inspect.cleandoc(definition.__doc__ or "").partition("\n\n")[0].replace("\n", " ")
+    name = name or words.strip("_").lower().replace("_", "-")
+    return {"kind": kind, "name": name, "summary": summary, "origin": origin}
+
+
+def _require_name(name: object, kind: str) -> None:
+    if callable(name):
+        raise InputError(f"{_origin(name)}: write @hui.{kind}(...), with parentheses.")
+    if name is not None and not (isinstance(name, str) and re.fullmatch(r"\w[\w-]*", name)):
+        raise InputError(f"{name!r} cannot name a {kind}: use letters, digits, '_' and '-'.")
+
+
+def _require_choice(origin: str, what: str, value: object, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"{origin}: {what} cannot be {value!r}. {suggest(value, choices)}")
+
+
+def _parameters(function: Function, skip: int, reserved: str = "") -> dict[str, Parameter]:
+    parameters = {}
+    for item in list(inspect.signature(function).parameters.values())[skip:]:
+        if item.name == reserved:
+            continue
+        default = None if item.default is item.empty else item.default
+        kind = _TYPES.get(type(default) if item.annotation is item.empty else item.annotation)
+        if kind is None or item.kind is not item.POSITIONAL_OR_KEYWORD or item.name == "name":
+            raise InputError(
+                f"{_origin(function)}: '{item.name}' cannot be a YAML parameter. Give it a default "
+                "or the type int, float or bool; it cannot be keyword-only or be called 'name'."
+            )
+        parameters[item.name] = Parameter(kind, None if default is None else kind(default))
+    return parameters

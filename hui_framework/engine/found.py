@@ -1,0 +1,122 @@
+"""Report itemsets from a search, and turn the reports into columns.
+
+A report holds only the items that differ from the report before it. So reporting takes constant
+time, and ten million long itemsets fit in memory until the cap on results is reached.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hui_framework.engine.frames import Found, Worker
+from hui_framework.engine.memory import append
+from hui_framework.itemsets import Itemsets
+from hui_framework.jit import Array, Int32s, Int64s, kernel, simd
+from hui_framework.jit.primitives import read_shared
+from hui_framework.jit.simd import WIDTH
+
+_SHARED, _LENGTH, _SUPPORT, _UTILITY_LOW, _UTILITY_HIGH, _HEADER = range(6)
+_BATCH_VOLUME = 1 << 17  # items: a batch and its text stay in the processor's cache
+_NO_ITEM = 2**31 - 1
+
+
+def set_path(worker: Worker, index: int, item: int) -> None:
+    worker.path[index] = item
+    worker.found.shared = min(worker.found.shared, index)
+
+
+def report(worker: Worker, length: int, utility: int, support: int) -> None:
+    """Report the first `length` items of the path."""
+    found, path = worker.found, worker.path
+    shared = min(found.shared, length)
+    entry = append(found.stream, _HEADER + length - shared)
+    entry[_SHARED], entry[_LENGTH], entry[_SUPPORT] = shared, length, support
+    entry[_UTILITY_LOW], entry[_UTILITY_HIGH] = ((utility + 2**31) & 0xFFFFFFFF) - 2**31, utility >> 32
+    for index in range(shared, length):
+        entry[_HEADER + index - shared] = path[index]
+    found.shared = length
+    found.count += 1
+    found.volume += length
+    found.longest = max(found.longest, length)
+
+
+def should_pause(worker: Worker) -> bool:
+    """Whether a search should return to Python."""
+    return worker.found.volume >= _BATCH_VOLUME or read_shared(worker.interrupt, 0) != 0
+
+
+@dataclass
+class Batch:
+    stream: Array
+    count: int
+    volume: int
+    longest: int
+
+    def columns(self) -> Itemsets:
+        itemsets = Itemsets.empty(self.count, self.volume)
+        self.write_into(itemsets, 0, 0)
+        return itemsets
+
+    def write_into(self, itemsets: Itemsets, first: int, offset: int) -> None:
+        """Fill in itemsets from number `first` on, and their items from `offset` on."""
+        last = first + self.count
+        _expand(
+            self.stream,
+            np.full((self.longest + 1) * (self.longest + 2 * WIDTH), -1, np.int32),
+            self.longest + 2 * WIDTH,
+            itemsets.items[: offset + self.volume],
+            offset,
+            itemsets.starts[first + 1 : last + 1],
+            itemsets.utilities[first:last],
+            itemsets.supports[first:last],
+        )
+
+
+def take_batch(found: Found) -> Batch:
+    stream = found.stream
+    batch = Batch(stream.room[: stream.size].copy(), found.count, found.volume, found.longest)
+    stream.size = found.count = found.volume = found.longest = found.shared = 0
+    return batch
+
+
+@kernel
+def _expand(
+    stream: Int32s,
+    prefixes: Int32s,
+    stride: int,
+    items: Int32s,
+    end: int,
+    ends: Int64s,
+    utilities: Int64s,
+    supports: Int64s,
+) -> None:
+    """Row `n` of `prefixes` holds -1, then the first `n` items of the path, sorted."""
+    at = 0
+    for index in range(len(ends)):
+        shared, length = stream[at + _SHARED], stream[at + _LENGTH]
+        supports[index] = stream[at + _SUPPORT]
+        low, high = stream[at + _UTILITY_LOW], stream[at + _UTILITY_HIGH]
+        utilities[index] = (high << 32) | (low & 0xFFFFFFFF)
+        at += _HEADER
+        for size in range(shared, length):
+            _insert(prefixes[size * stride :], size, stream[at], prefixes[(size + 1) * stride :])
+            at += 1
+        ordered = prefixes[length * stride + 1 :]
+        if end + length + WIDTH <= len(items):
+            for start in range(0, length, WIDTH):
+                simd.store(items, end + start, simd.load(ordered, start))
+        else:  # another thread may be writing just past the end
+            for start in range(length):
+                items[end + start] = ordered[start]
+        end += length
+        ends[index] = end
+
+
+def _insert(shorter: Int32s, size: int, item: int, longer: Int32s) -> None:
+    """Each place gets the median of its old item, the one before that, and the new item."""
+    for start in range(0, size + 1, WIDTH):
+        old = simd.where(
+            simd.lane_numbers() < size - start, simd.load(shorter, start + 1), _NO_ITEM
+        )
+        merged = simd.maximum(simd.load(shorter, start), simd.minimum(old, item))
+        simd.store(longer, start + 1, merged)

@@ -1,0 +1,175 @@
+"""The records that a search, a structure and the rules share.
+
+A frame is one visited itemset, the *prefix*, with its *candidates*: the items that may be added.
+Until a frame is arranged, a candidate is known by its *slot*, which is its position in the parent
+frame. Once arranged, it has a *position* of its own, and the frame never changes again.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from hui_framework.engine.memory import Arena, Buffer, take
+from hui_framework.jit import Bytes, Int32s, Int64s, Lanes, Record, Records
+from hui_framework.jit.primitives import read_shared
+
+MEASURES = (
+    "utility",
+    "support",
+    "positive_utility",
+    "remaining",
+    "subtree_utility",
+    "local_utility",
+    "twu",
+)
+# Bits of `frame.wanted`.
+UTILITY, SUPPORT, POSITIVE_UTILITY, REMAINING, SUBTREE_UTILITY, LOCAL_UTILITY, TWU, ROWS = (
+    1 << bit for bit in range(len(MEASURES) + 1)
+)
+
+
+def wanted_bits(names: frozenset[str] | set[str]) -> int:
+    return sum(1 << bit for bit, name in enumerate((*MEASURES, "rows")) if name in names)
+
+
+class Measures(Record):
+    """Columns, by slot, for the frame being built. `Node` says what each one means."""
+
+    utility: Int64s
+    support: Int64s
+    positive_utility: Int64s
+    remaining: Int64s
+    subtree_utility: Int64s
+    local_utility: Int64s
+    twu: Int64s
+    key: Int64s  # what the order sorts by
+    ceiling: Int64s  # the lowest subtree bound
+    position: Int64s  # set before `arrange`
+
+
+class SparseRows(Record):
+    """Rows of cells, and for each position the rows that hold it.
+
+    Row `r` has the cells from `starts[r]` to `starts[r + 1]`, by ascending position.
+    """
+
+    starts: Int32s
+    positions: Int32s
+    utilities: Lanes
+    first_holder: Int32s  # by position, into `holders`
+    holders: Int32s
+
+
+class Root(Record):
+    """The database, cut down to the items that survived at the root. Row `t` is transaction `t`."""
+
+    rows: SparseRows
+    items: Int32s  # by position
+    position: Int32s  # by item
+    negative: Bytes  # by item: it has losses and no gains
+    gain: Int64s  # by transaction: its positive utilities, dropped items included
+
+
+class RuleCall(Record):
+    address: int
+    arguments: Int64s
+    pruned: int
+
+
+class Plan(Record):
+    """The code to call for a frame. The root has a plan of its own."""
+
+    project: int
+    measure: int
+    arrange: int
+    rows: int
+    before: Records[RuleCall]  # item rules, by the moment when their fields are known
+    measured: Records[RuleCall]
+    arranged: Records[RuleCall]
+    remeasure: Records[RuleCall]
+    order: Records[RuleCall]  # empty: keep the parent's order
+    shortcuts: Records[RuleCall]
+    subtree: Records[RuleCall]
+    itemset: Records[RuleCall]
+    itemset_before: Records[RuleCall]  # those of `itemset` that read no measure
+    negatives_last: bool
+
+
+class Branch(Record):
+    """A candidate that is to be extended."""
+
+    position: int
+    utility: int
+    support: int
+    ceiling: int
+
+
+class Found(Record):
+    """Reported itemsets, each stored as its difference from the one before."""
+
+    stream: Buffer
+    count: int
+    volume: int  # the sum of their lengths
+    longest: int
+    shared: int  # leading items of the path that are as they were at the last report
+
+
+class Worker(Record):
+    """One thread's state."""
+
+    root: Root
+    frames: Records[Frame]  # by depth
+    path: Int32s  # the current itemset, in the order that its items were added
+    found: Found
+    stack: Arena  # released when a frame is left
+    scratch: Arena  # released when the next frame is begun
+    empty_scratch: Arena
+    slots: Int32s  # room for `frame.live`
+    marks: Int32s  # by item or by position; whoever sets some puts them back to 0
+    place: Int32s  # by item: its position in the frame, if `frame.items` agrees
+    threshold: Int64s  # one value, shared by all workers; it may rise
+    interrupt: Int64s  # one value: return to Python
+    node: int  # the address of the `Node` that rules see
+    depth: int
+    floor: int  # the depth where the current task began
+    building: int  # the depth of the frame that was begun last
+    running: int  # the address of the plugin code that was called last
+    nodes: int
+    candidates: int
+    joins: int
+    aborted: int  # candidates that the structure dropped by itself
+    done: int  # units of progress
+
+
+class Frame(Record):
+    worker: Worker
+    parent: Frame
+    plan: Plan
+    measures: Measures
+    table: int  # the address of the structure's record for this depth
+    depth: int  # the length of the prefix
+    position: int  # of the prefix's last item, in the parent
+    utility: int  # of the prefix
+    support: int
+    wanted: int  # bits: the measures that anything will read
+    round: int  # how many times it has been measured before
+    offered: Int32s  # by slot: the item
+    live: Int32s  # the slots still in play
+    items: Int32s  # by position: the item
+    branches: Records[Branch]
+    cursor: int  # the next branch
+    mark: Arena  # the stack as it was before this frame
+
+    @property
+    def threshold(self) -> int:
+        return read_shared(self.worker.threshold, 0)
+
+
+def keep(frame: Frame, count: int, element: type[Any]) -> Any:
+    """An uninitialised span that lasts as long as the frame."""
+    return take(frame.worker.stack, count, element)
+
+
+def borrow(frame: Frame, count: int, element: type[Any]) -> Any:
+    """An uninitialised span that lasts until the next frame is begun."""
+    return take(frame.worker.scratch, count, element)

@@ -1,0 +1,210 @@
+"""Link an algorithm's components to machine code, and lay out the plans that call them."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from hui_framework.algorithm import Algorithm, Choice
+from hui_framework.components import Component, Function, Rule
+from hui_framework.database import Database
+from hui_framework.engine import adapters
+from hui_framework.engine.frames import Frame, Plan, RuleCall, wanted_bits
+from hui_framework.engine.node import list_transactions
+from hui_framework.engine.root import ROOT_ARRANGED, ROOT_MEASURED
+from hui_framework.errors import HuiError, PluginError, plugin_failure
+from hui_framework.jit import Records, layouts
+from hui_framework.jit.kernels import PythonEntry, Variant, arguments_of, entry_address
+from hui_framework.jit.primitives import KernelError
+
+STAGES = ("before", "measured", "arranged", "remeasure", "order", "shortcuts", "subtree", "itemset")
+
+
+@dataclass(frozen=True)
+class Code:
+    """One adapter around one function of a component."""
+
+    component: Component
+    adapter: Function
+    address: int
+    interpreted: PythonEntry | None = None
+
+
+@dataclass(frozen=True)
+class Call:
+    """A rule with its arguments for one run."""
+
+    choice: Choice[Rule]
+    code: Code
+    arguments: tuple[Any, ...]
+    words: np.ndarray[Any, Any]
+
+
+def _nothing(frame: Frame) -> None:
+    """`arrange`, for a structure that has none."""
+
+
+class Program:
+    """An algorithm's code. It can serve any number of runs."""
+
+    def __init__(self, algorithm: Algorithm, debug: bool = False) -> None:
+        self.algorithm, self.debug = algorithm, debug
+        self._linked: dict[object, Code] = {}
+        # A shortcut reports whole subtrees, which would hide them from a lossy rule.
+        self.rules = [
+            rule
+            for rule in algorithm.rules
+            if not (rule.component.moment == "shortcut" and algorithm.lossy_rules())
+        ]
+
+    def _link(
+        self, component: Component, key: object, make: Callable[[], Function], narrow: bool
+    ) -> Code:
+        if (component, key, narrow) not in self._linked:
+            adapter = make()
+            arguments = arguments_of(adapter)
+            if self.debug and component.checked and component.kind != "search":
+                entry = PythonEntry(adapter, arguments)
+                code = Code(component, adapter, entry.address, entry)
+            else:
+                variant = Variant(narrow, component.checked)
+                code = Code(component, adapter, entry_address(adapter, arguments, variant))
+            self._linked[component, key, narrow] = code
+        return self._linked[component, key, narrow]
+
+    def structure_code(self, narrow: bool, with_rows: bool) -> dict[str, Code]:
+        structure = self.algorithm.structure.component
+        table = structure.table
+        wrappers = {
+            "load": adapters.structure_load,
+            "project": adapters.structure_step,
+            "measure": adapters.structure_step,
+            "arrange": adapters.structure_step,
+            "rows": adapters.structure_rows,
+        }
+        stand_ins: dict[str, Function] = {"arrange": _nothing, "rows": list_transactions}
+
+        def code(step: str) -> Code:
+            if method := getattr(table, step, None):
+                return self._link(structure, step, lambda: wrappers[step](method, table), narrow)
+            return self.stand_in(stand_ins[step], narrow)
+
+        return {step: code(step) for step in wrappers if with_rows or step != "rows"}
+
+    def stand_in(self, function: Function, narrow: bool) -> Code:
+        if (function, narrow) not in self._linked:
+            address = entry_address(function, arguments_of(function), Variant(narrow))
+            self._linked[function, narrow] = Code(self.algorithm.search.component, function, address)
+        return self._linked[function, narrow]
+
+    def call(self, choice: Choice[Rule], database: Database, threshold: int, narrow: bool) -> Call:
+        rule = choice.component
+        arguments = tuple(choice.values[name] for name in rule.own_parameters())
+        if rule.prepare:
+            arguments = (_prepared(choice, rule.prepare, database, threshold), *arguments)
+        try:
+            layout = layouts.layout_of_value(arguments)
+        except TypeError as error:
+            raise PluginError(f"{rule.origin}: what prepare returns cannot be used: {error}.") from None
+        assert isinstance(layout, layouts.TupleOf)
+
+        def make() -> Function:
+            if rule.kind == "order":
+                return adapters.candidate_keys(rule.py_func, layout)
+            if rule.moment != "candidate":
+                return adapters.frame_rule(rule.py_func, layout)
+            is_bound, later_only = rule.kind == "bound", rule.scope == "subtree"
+            reads_rows = "rows" in choice.reads
+            return adapters.candidate_filter(rule.py_func, layout, is_bound, later_only, reads_rows)
+
+        # A node is the same in any lane width, so most rules compile once.
+        code = self._link(rule, layout, make, narrow and rule.moment != "candidate")
+        return Call(choice, code, arguments, layouts.pack(layout, arguments))
+
+    def stages(self, calls: Iterable[Call], at_root: bool) -> dict[str, list[Call]]:
+        """Put each rule at the first moment when all that it reads is known."""
+        structure = self.algorithm.structure.component
+        measured = ROOT_MEASURED if at_root else structure.measured
+        known = measured | (ROOT_ARRANGED if at_root else structure.arranged) | {"rows"}
+        stages: dict[str, list[Call]] = {stage: [] for stage in STAGES}
+        for call in calls:
+            rule, reads = call.choice.component, call.choice.reads
+            if not reads <= known:
+                continue
+            if rule.kind == "order":
+                if at_root or call.choice.values["dynamic"]:
+                    stages["order"].append(call)
+            elif rule.moment != "candidate":
+                stages["shortcuts" if rule.moment == "shortcut" else rule.moment].append(call)
+            elif rule.scope != "item":
+                stages[rule.scope].append(call)
+            else:
+                stage = "before" if not reads else "measured" if reads <= measured else "arranged"
+                stages[stage].append(call)
+        stages["itemset"].sort(key=lambda call: bool(call.choice.reads))
+        return stages
+
+    def make_plan(self, stages: dict[str, list[Call]], steps: dict[str, int]) -> Plan:
+        plan = Plan(**steps, negatives_last=self.algorithm.order.values["negatives_last"])
+        for stage, calls in stages.items():
+            records = Records(RuleCall, len(calls))
+            for record, call in zip(records, calls, strict=True):
+                record.address, record.arguments = call.code.address, call.words
+            setattr(plan, stage, records)
+        plan.itemset_before = plan.itemset[: sum(not call.choice.reads for call in stages["itemset"])]
+        return plan
+
+    def explain_failure(self, address: int, frame: Frame, calls: list[Call]) -> BaseException:
+        """Compiled code gives no traceback, so run the failed step again as Python."""
+        for code in self._linked.values():
+            if code.interpreted and code.interpreted.errors:
+                return _blame(code.component, code.interpreted.errors.pop())
+        code = next(code for code in self._linked.values() if code.address == address)
+        rule = [RuleCall(arguments=call.words) for call in calls if call.code is code]
+        try:
+            code.adapter(frame, *rule)
+        except KernelError:
+            code = next(code for code in self._linked.values() if code.component.kind == "structure")
+        except Exception as error:
+            return _blame(code.component, error)
+        return PluginError(
+            f"{code.component.origin}: {code.component} raised an error when compiled, such as "
+            "an index below zero or a division by zero. Run with --debug to step through it."
+        )
+
+
+def wanted_by(stages: dict[str, list[Call]], *names: str) -> int:
+    """The bits of `frame.wanted` for the rules of some stages."""
+    return wanted_bits(set().union(*(call.choice.reads for name in names for call in stages[name])))
+
+
+def _blame(component: Component, error: BaseException) -> BaseException:
+    if not isinstance(error, Exception) or isinstance(error, HuiError):
+        return error
+    failure = plugin_failure(f"{str(component).capitalize()} raised an error", error)
+    failure.__cause__ = error
+    return failure
+
+
+def _prepared(choice: Choice[Rule], prepare: Function, database: Database, threshold: int) -> Any:
+    names = list(inspect.signature(prepare).parameters)[1:]
+    values = {name: (choice.values | {"threshold": threshold})[name] for name in names}
+    try:
+        return _contiguous(prepare(database, **values))
+    except MemoryError:
+        raise
+    except Exception as error:
+        raise _blame(choice.component, error) from error
+
+
+def _contiguous(table: Any) -> Any:
+    if isinstance(table, list):
+        table = np.array(table)
+    if isinstance(table, np.ndarray):
+        return np.ascontiguousarray(table, table.dtype.newbyteorder("="))
+    if isinstance(table, tuple):
+        members = [_contiguous(member) for member in table]
+        return type(table)(*members) if hasattr(table, "_fields") else tuple(members)
+    return table

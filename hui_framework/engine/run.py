@@ -1,0 +1,146 @@
+"""One search of one database: build the root, hand it to the search plugin, gather the counts."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from hui_framework.database import Database
+from hui_framework.engine import steps
+from hui_framework.engine.found import Batch, take_batch
+from hui_framework.engine.frames import SUPPORT, UTILITY, Frame
+from hui_framework.engine.node import list_transactions
+from hui_framework.engine.pool import Pool, Walker
+from hui_framework.engine.program import STAGES, Program, wanted_by
+from hui_framework.engine.root import RootBuilder
+from hui_framework.engine.workers import Workspace
+from hui_framework.jit import kernel
+from hui_framework.jit.kernels import PythonEntry, arguments_of
+from hui_framework.jit.primitives import KernelError, call
+
+T = TypeVar("T")
+
+_settle = kernel(steps.settle)
+
+
+class Run:
+    """What a search plugin is given.
+
+    `root` is settled: its candidates are measured, filtered and in order, and the structure has
+    loaded it. The search reports and extends them, with the kernels of `engine.steps`.
+    """
+
+    def __init__(
+        self,
+        program: Program,
+        database: Database,
+        threshold: int,
+        threads: int,
+        deliver: Callable[[Batch], None],
+        on_tick: Callable[["Run"], None],
+    ) -> None:
+        self.program, self.database, self.algorithm = program, database, program.algorithm
+        self.threshold = np.array([threshold], np.int64)
+        self.phase, self.total = "mining", 0  # of progress, which workers add to `done`
+        self.details: dict[str, Any] = {}  # extra statistics
+        self.workspaces: list[Workspace] = []
+        self._threads, self._deliver, self._on_tick = threads, deliver, on_tick
+
+    def execute(self) -> None:
+        try:
+            self._set_up()
+            self._build_root()
+            if len(self.root.items):
+                self.algorithm.search.component.function(self, **self.algorithm.search.values)
+            self._collect(self.workspaces[0])
+        except KernelError:
+            raise self._explain(self.workspaces[0]) from None
+        finally:
+            for workspace in self.workspaces:
+                workspace.release()
+
+    def explore(self, make_walker: Callable[[Workspace], Walker[T]], tasks: Iterable[T]) -> None:
+        """Run tasks on all the threads, until none is left."""
+        pool = Pool(self.workspaces, make_walker, self._collect)
+        pool.run(tasks, lambda: self._on_tick(self))
+        if pool.failure:
+            workspace, error = pool.failure
+            raise self._explain(workspace) if isinstance(error, KernelError) else error
+
+    def wanted(self, *stages: str) -> int:
+        """`frame.wanted` for the rules of some stages below the root."""
+        return wanted_by(self._stages[1], *stages) | SUPPORT
+
+    def count(self, counter: str) -> int:
+        return sum(getattr(workspace.worker, counter) for workspace in self.workspaces)
+
+    def pruned(self) -> dict[str, int]:
+        counts = Counter({rule.name: 0 for rule in self.algorithm.rules})
+        for workspace in self.workspaces:
+            for stages, plan in zip(self._stages, (workspace.root_plan, workspace.plan), strict=True):
+                for stage in set(STAGES) - {"order"}:
+                    for rule, record in zip(stages[stage], getattr(plan, stage), strict=True):
+                        counts[rule.choice.name] += record.pruned
+        if aborted := self.count("aborted"):
+            counts[self.algorithm.structure.name] = aborted
+        return dict(counts)
+
+    def _set_up(self) -> None:
+        program, database, structure = self.program, self.database, self.algorithm.structure
+        narrow = structure.component.narrow and not program.debug and _fits_32_bits(database)
+        self._calls = [
+            program.call(choice, database, int(self.threshold[0]), narrow)
+            for choice in (self.algorithm.order, *program.rules)
+        ]
+        self._stages = [program.stages(self._calls, at_root) for at_root in (True, False)]
+        self.wanted_by_all = self.wanted(*STAGES) | UTILITY
+        with_rows = any("rows" in rule.reads for rule in program.rules)
+        structure_steps = {
+            step: code.address for step, code in program.structure_code(narrow, with_rows).items()
+        }
+        self._load = structure_steps.pop("load")
+        builder = RootBuilder(database, narrow, self._threads)
+        self._root_entries = {
+            step.__name__: PythonEntry(step, arguments_of(steps.settle))
+            for step in (builder.measure, builder.arrange)
+        }
+        root_steps = {step: entry.address for step, entry in self._root_entries.items()}
+        if with_rows:
+            root_steps["rows"] = program.stand_in(list_transactions, narrow).address
+        longest = database.longest
+        for _ in range(self._threads):
+            plans = map(program.make_plan, self._stages, (root_steps, structure_steps))
+            self.workspaces.append(
+                Workspace(builder.root, structure, (next(plans), next(plans)), longest, self.threshold)
+            )
+        self.root: Frame = self.workspaces[0].frames[0]
+
+    def _build_root(self) -> None:
+        root, worker = self.root, self.workspaces[0].worker
+        root.offered = np.arange(self.database.item_count, dtype=np.int32)
+        root.live = root.offered.copy()
+        root.support, root.wanted = len(self.database), wanted_by(self._stages[0], *STAGES)
+        _settle(root)
+        if len(root.items):
+            root.wanted, worker.running = self.wanted_by_all, self._load
+            call(self._load, root)
+            for workspace in self.workspaces[1:]:
+                workspace.share_root(root)
+
+    def _collect(self, workspace: Workspace) -> None:
+        if workspace.found.count:
+            self._deliver(take_batch(workspace.found))
+
+    def _explain(self, workspace: Workspace) -> BaseException:
+        for entry in self._root_entries.values():
+            if entry.errors:
+                return entry.errors.pop()
+        worker = workspace.worker
+        frame = workspace.frames[worker.building]
+        return self.program.explain_failure(worker.running, frame, self._calls)
+
+
+def _fits_32_bits(database: Database) -> bool:
+    """Every sum that a structure keeps lies between minus the losses and the gains."""
+    return max(database.gains, database.losses) < 2**31 - 1

@@ -1,0 +1,81 @@
+"""Make and release one thread's state."""
+
+import numpy as np
+
+from hui_framework.algorithm import Choice
+from hui_framework.components import Structure
+from hui_framework.engine.frames import Found, Frame, Measures, Plan, Root, Worker
+from hui_framework.engine.memory import Arena, Buffer, Chunk, free_after, free_buffer
+from hui_framework.engine.node import Node, RowList
+from hui_framework.jit import Array, Record, Records, kernel
+from hui_framework.jit.layouts import fields_of
+from hui_framework.jit.primitives import address_of
+from hui_framework.jit.simd import WIDTH
+
+
+class Workspace:
+    """Owns the memory that a `Worker` record points to."""
+
+    def __init__(
+        self,
+        root: Root,
+        structure: Choice[Structure],
+        plans: tuple[Plan, Plan],
+        deepest: int,
+        threshold: Array,
+    ) -> None:
+        room = len(root.position) + 2 * WIDTH
+        self.root_plan, self.plan = plans
+        self.frames = frames = Records(Frame, deepest + 2)
+        self.interrupt = np.zeros(1, np.int64)
+        self.found = Found(stream=Buffer())
+        self._chunks = Chunk(), Chunk()
+        self._marks = Records(Arena, len(frames))
+        self._tables = _tables(structure, len(frames))
+        self._measures = Measures(**{name: np.zeros(room, np.int64) for name in fields_of(Measures)})
+        self._node = Node(_list=RowList())
+        self.worker = Worker(
+            root=root,
+            frames=frames,
+            path=np.zeros(len(frames), np.int32),
+            found=self.found,
+            stack=Arena(chunk=self._chunks[0]),
+            scratch=Arena(chunk=self._chunks[1]),
+            empty_scratch=Arena(chunk=self._chunks[1]),
+            slots=np.zeros(room, np.int32),
+            marks=np.zeros(room, np.int32),
+            place=np.zeros(room, np.int32),
+            threshold=threshold,
+            interrupt=self.interrupt,
+            node=address_of(self._node),
+        )
+        frames.column("worker")[:] = address_of(self.worker)
+        frames.column("parent")[:] = np.roll(frames.addresses(), 1)
+        frames.column("plan")[:] = address_of(self.plan)
+        frames.column("measures")[:] = address_of(self._measures)
+        frames.column("table")[:] = self._tables.addresses()
+        frames.column("depth")[:] = np.arange(len(frames))
+        frames.column("mark")[:] = self._marks.addresses()
+        frames[0].plan = self.root_plan
+
+    def share_root(self, built: Frame) -> None:
+        """An arranged frame never changes, so all workers read the same root."""
+        self.frames[0].items, self.frames[0].table = built.items, built.table
+
+    def release(self) -> None:
+        _release(*self._chunks, self.found)
+
+
+def _tables(structure: Choice[Structure], count: int) -> Records[Record]:
+    tables = Records(structure.component.table, count)
+    for name, value in structure.values.items():
+        setattr(tables[0], name, value)
+    tables.words[1:] = tables.words[0]
+    return tables
+
+
+@kernel
+def _release(stack: Chunk, scratch: Chunk, found: Found) -> None:
+    free_after(stack)
+    free_after(scratch)
+    free_buffer(found.stream)

@@ -1,0 +1,41 @@
+"""Find out which of a node's fields a rule reads, so that authors need not declare them."""
+
+import dis
+import types
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from hui_framework.jit.reach import Reach
+
+
+def attributes_read(function: Any, takes_table: bool) -> set[str]:
+    """The attributes that the function or its helpers may read from the node.
+
+    It can name too many, never too few: only the prepared table and the variables of `for` loops
+    are known not to be the node.
+    """
+    names: set[str] = set()
+    for reached in Reach(function).functions:
+        if not reached.__module__.startswith("hui_framework."):
+            table = reached.__code__.co_varnames[1:2] if takes_table and reached is function else ()
+            names.update(_attributes(reached.__code__, set(table)))
+    return names
+
+
+def _attributes(code: types.CodeType, not_the_node: set[str]) -> Iterator[str]:
+    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
+    looped, assigned = set(), set(code.co_varnames[: code.co_argcount]) - not_the_node
+    for before, step in pairwise(steps):
+        if step.opname == "STORE_FAST":
+            (looped if before.opname == "FOR_ITER" else assigned).add(step.argval)
+    not_the_node = (not_the_node | looped) - assigned
+    for before, step in pairwise(steps):
+        # Later Pythons load two variables in one step, and then give both names.
+        owner = before.argval[-1:] if isinstance(before.argval, tuple) else (before.argval,)
+        is_other = "LOAD_FAST" in before.opname and not_the_node.issuperset(owner)
+        if step.opname == "LOAD_ATTR" and not is_other:
+            yield step.argval
+    for inner in code.co_consts:
+        if isinstance(inner, types.CodeType):
+            yield from _attributes(inner, set())

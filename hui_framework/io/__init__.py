@@ -1,0 +1,1 @@
+"""Read transactions and write results."""

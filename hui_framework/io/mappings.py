@@ -1,0 +1,47 @@
+"""Read transactions given in Python, each a mapping from item to utility."""
+
+import numbers
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from hui_framework.database import Database
+from hui_framework.errors import InputError
+from hui_framework.io.assemble import Part, assemble, number_items
+from hui_framework.io.decimals import exact_decimals
+
+SOURCE = "the data"
+
+
+def read_mappings(transactions: Iterable[Mapping[Any, Any]], threads: int) -> Database:
+    keys: list[Any] = []
+    values: list[Any] = []
+    ends = []
+    for transaction in transactions:
+        if not isinstance(transaction, Mapping):
+            raise InputError(
+                f"Transaction {len(ends) + 1} is a {type(transaction).__name__}. Each must map "
+                "items to utilities, such as {'tea': 5, 'jam': -1}."
+            )
+        keys += transaction
+        values += transaction.values()
+        ends.append(len(keys))
+    if not keys:
+        raise InputError("The data holds no transactions.")
+
+    def place(cell: int) -> str:
+        return f"Transaction {np.searchsorted(ends, cell, 'right') + 1}, item {keys[cell]!r}"
+
+    for kind in set(map(type, values)):
+        if not issubclass(kind, numbers.Integral | float | np.floating | Decimal):
+            cell = list(map(type, values)).index(kind)
+            raise InputError(f"{place(cell)}: {values[cell]!r} is not an int, float or Decimal.")
+    digits, places = exact_decimals(values, place)
+    texts = list(map(str, keys))
+    code_of = {text: code for code, text in enumerate(dict.fromkeys(texts))}
+    codes = np.fromiter(map(code_of.__getitem__, texts), np.int32, len(texts))
+    labels, item_of = number_items(list(code_of))
+    part = Part(np.array(ends, np.int64), codes, digits, places)
+    return assemble([part], labels, item_of, SOURCE, threads)

@@ -1,0 +1,208 @@
+"""Read the SPMF utility format."""
+
+import codecs
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import BinaryIO
+
+import numpy as np
+
+from hui_framework.database import Database
+from hui_framework.errors import InputError, count_of
+from hui_framework.io import spmf_lines as lines
+from hui_framework.io.assemble import MOST_PLACES, Part, assemble, number_items, too_large
+from hui_framework.io.lexicon import Lexicon
+from hui_framework.io.sources import Source
+from hui_framework.io.spmf_lines import SMALL, Block, parse_block
+from hui_framework.parallel import in_order
+
+LONGEST_LINE = 64 * 2**20  # bytes
+_FORM = "Each line must be items:total:utilities, such as '1 2 3:10:5 3 2'."
+_LINE = re.compile(rb"[^\r\n]*")
+
+
+@dataclass
+class _Parsed:
+    part: Part
+    line_count: int
+    has_tabs: bool
+    names: list[tuple[bytes, bytes]]  # from @ITEM lines
+    fault: tuple[int, str] | None  # a line of the block, and what is wrong there
+    spaced: tuple[int, str] | None  # a fault, unless the file separates items by tabs
+
+
+class _Reader:
+    def __init__(self, threads: int) -> None:
+        self.threads = threads
+        self.small_used = np.zeros(SMALL + 1, np.uint8)  # the last: some line was read twice
+        self.lexicon = Lexicon()
+        self.parts: list[Part] = []
+        self.names: dict[bytes, bytes] = {}
+
+    def add(self, source: Source) -> None:
+        line, has_tabs, spaced = 1, False, None
+        with source.open() as file:
+            size = min(2**20, max(2**16, source.size // (4 * self.threads)))
+            threads = self.threads if source.size > size else 1
+            for parsed in in_order(self._parse, _blocks(file, size, source.name), threads):
+                if parsed.fault:
+                    raise _at_line(source, line, *parsed.fault)
+                if parsed.spaced and not spaced:
+                    spaced = _at_line(source, line, *parsed.spaced)
+                for code, name in parsed.names:
+                    self._name(source, code, name)
+                line += parsed.line_count
+                has_tabs |= parsed.has_tabs
+                self.parts.append(parsed.part)
+        if spaced and not has_tabs:
+            raise spaced
+
+    def _name(self, source: Source, code: bytes, name: bytes) -> None:
+        if self.names.setdefault(code, name) != name:
+            first, second = _shown(self.names[code]), _shown(name)
+            raise InputError(
+                f"{source.name}: @ITEM lines name item {_shown(code)} both {first} and {second}."
+            )
+
+    def _parse(self, padded: bytearray) -> _Parsed:
+        text = np.frombuffer(padded, np.uint8)[:-8]
+        most = len(text) // 2 + 1  # tokens; pages that stay untouched cost nothing
+        block = Block(
+            text=text,
+            small_used=self.small_used,
+            ends=(ends := np.empty(most, np.int64)),
+            codes=(codes := np.empty(most, np.int32)),
+            digits=(digits := np.empty(most, np.int64)),
+            places=(places := np.zeros(most, np.uint8)),
+            word_bounds=np.empty(2 * most, np.int32),
+            directives=np.empty(most, np.int32),
+        )
+        parse_block(block)
+        rows = block.row_count
+        cells = int(ends[rows - 1]) if rows and not block.fault else 0
+        part = Part(
+            ends[:rows].copy(),
+            codes[:cells].copy(),
+            digits[:cells].copy(),
+            places[: cells if block.has_decimals else 0].copy(),
+        )
+        if block.word_count:
+            numbers = self.lexicon.number(text, block.word_bounds[: 2 * block.word_count])
+            words = part.codes < 0
+            part.codes[words] = SMALL + numbers[-1 - part.codes[words]]
+        directives = (_line_at(padded, at) for at in block.directives[: block.directive_count])
+        named = (re.fullmatch(rb"(?i)@ITEM\s*=\s*(.+?)\s*=\s*(.+?)\s*", line) for line in directives)
+        spaced = None
+        if block.spaced_line and not block.has_tabs:
+            spaced = block.spaced_line - 1, _uneven(padded.splitlines()[block.spaced_line - 1])
+        return _Parsed(
+            part,
+            block.line_count,
+            block.has_tabs,
+            [(match[1], match[2]) for match in named if match],
+            (block.line_count, _describe_fault(block, padded)) if block.fault else None,
+            spaced,
+        )
+
+    def database(self, source: str) -> Database:
+        if not any(len(part.codes) for part in self.parts):
+            raise InputError(f"{source} holds no transactions. {_FORM}")
+        if self.small_used[SMALL]:  # a number inside a name was first taken for an item
+            self.small_used[:] = 0
+            for part in self.parts:
+                self.small_used[part.codes[part.codes < SMALL]] = 1
+        small, words = np.flatnonzero(self.small_used.view(bool)), self.lexicon.words()
+        codes = np.concatenate([small, SMALL + np.arange(len(words))])
+        labels = list(map(str, small.tolist()))
+        numbers = np.arange(len(labels), dtype=np.int32)
+        if words or self.names:
+            labels, numbers = number_items(self._labels([*map(str.encode, labels), *words], source))
+        item_of = np.empty(codes[-1] + 1, np.int32)
+        item_of[codes] = numbers
+        return assemble(self.parts, labels, item_of, source, self.threads)
+
+    def _labels(self, tokens: list[bytes], source: str) -> list[str]:
+        owners: dict[bytes, list[bytes]] = {}
+        for token in dict.fromkeys(tokens):
+            owners.setdefault(self.names.get(token, token), []).append(token)
+        labels = []
+        for token in tokens:
+            name = self.names.get(token, token)
+            if len(owners[name]) > 1 and name != token:  # two items of one name stay two items
+                name = b"%s (%s)" % (name, token)
+            try:
+                labels.append(name.decode())
+            except UnicodeDecodeError:
+                raise InputError(
+                    f"{source}: the item {_shown(name)} is not UTF-8 text. Save the file as UTF-8."
+                ) from None
+        return labels
+
+
+def read_spmf(sources: Sequence[Source], threads: int) -> Database:
+    reader = _Reader(threads)
+    for source in sources:
+        reader.add(source)
+    return reader.database(", ".join(source.name for source in sources))
+
+
+def _blocks(file: BinaryIO, size: int, name: str) -> Iterator[bytearray]:
+    """Whole lines, followed by eight spare bytes."""
+    text = bytearray(file.read(size))
+    if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in text[:64]:
+        raise InputError(f"{name} is UTF-16 or not text. Save it as UTF-8.")
+    text = text.removeprefix(codecs.BOM_UTF8)
+    while more := file.read(size):
+        # A return at the very end may be half of a line ending.
+        cut = 1 + (text.rfind(b"\n") if b"\n" in text else text.rfind(b"\r", 0, -1))
+        if cut:
+            rest = text[cut:]
+            text[cut:] = bytes(8)
+            yield text
+            text = rest
+        elif len(text) > LONGEST_LINE:
+            raise InputError(f"{name} has a line longer than the limit of {LONGEST_LINE:,} bytes.")
+        text += more
+    yield text + b"\n" + bytes(8)
+
+
+def _at_line(source: Source, first_line: int, offset: int, cause: str) -> InputError:
+    return InputError(f"{source.name}, line {first_line + offset}: {cause}")
+
+
+def _line_at(text: bytearray, start: int) -> bytes:
+    match = _LINE.match(text, start)
+    return bytes(match[0]) if match else b""
+
+
+def _shown(text: bytes | bytearray) -> str:
+    return repr(text[:60].decode(errors="replace") + ("..." if len(text) > 60 else ""))
+
+
+def _uneven(line: bytes | bytearray) -> str:
+    items, _, utilities = line.split(b":")[:3]
+    tabbed = b"\t" in items.strip() and not re.fullmatch(rb"[\d\s]*", items)
+    names = items.strip().split(b"\t") if tabbed else items.split()
+    return (
+        f"{count_of(len(names), 'item')} but "
+        f"{count_of(len(utilities.split()), 'utility', 'utilities')}. Give each item one utility."
+    )
+
+
+def _describe_fault(block: Block, text: bytearray) -> str:
+    line = _line_at(text, block.line_start)
+    number = _shown(re.split(rb"[\s:]", _line_at(text, block.number_start))[0])
+    return {
+        lines.TOO_FEW_FIELDS: lambda: f"{_shown(line)} has no utilities. {_FORM}",
+        lines.BAD_TOTAL: lambda: f"the total {_shown(line.split(b':')[1])} is no number. {_FORM}",
+        lines.BAD_NUMBER: lambda: (
+            f"the utility {number} is not a number. Separate utilities by spaces, and write them "
+            "like 1200 or -3.5, with no thousands marks."
+        ),
+        lines.TOO_LARGE: lambda: str(too_large(f"with {number}")).replace(":", ",", 1),
+        lines.TOO_PRECISE: lambda: (
+            f"the utility {number} has more than the limit of {MOST_PLACES} decimal places."
+        ),
+        lines.UNEVEN: lambda: _uneven(line),
+    }[block.fault]()

@@ -1,0 +1,155 @@
+"""Write itemsets as lines of text, in compiled code."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hui_framework.itemsets import Itemsets
+from hui_framework.jit import Array, Bytes, Int32s, Int64s, Record, kernel
+from hui_framework.jit.primitives import load_word, lowest_one, outlined, store_word
+
+_POINT, _ZERO = b".0"
+_HEAD, _BEFORE_UTILITY, _BEFORE_SUPPORT, _TAIL, _FIRST_LABEL = range(5)
+_NUMBERS = 48  # bytes: the most that a utility and a support take
+
+
+@dataclass(frozen=True)
+class LineFormat:
+    """head, the items with separators, before_utility, the utility, (the support), tail."""
+
+    quote: Callable[[str], str]
+    separator: str
+    head: str = ""
+    before_utility: str = ""
+    before_support: str = ""  # empty: no support
+    tail: str = "\n"
+    approximate: str = ""  # before the tail, when a lossy rule was used
+
+
+def spmf_lines(labels: Sequence[str]) -> LineFormat:
+    # Names that hold spaces are set apart by tabs, as in the input format.
+    separator = "\t" if " " in "".join(labels) else " "
+    return LineFormat(printable, separator, "", f"{separator}#UTIL: ", approximate=" #APPROXIMATE")
+
+
+def json_lines(_: Sequence[str]) -> LineFormat:
+    quote = json.JSONEncoder(ensure_ascii=False).encode
+    fields = '{"items": [', '], "utility": ', ', "support": '
+    return LineFormat(quote, ", ", *fields, "}\n", ', "approximate": true')
+
+
+def printable(label: str) -> str:
+    """A label with its control characters spelt out, so that it can break no line or terminal."""
+    if label.isprintable():
+        return label
+    return "".join(
+        letter if letter.isprintable() or letter == "\xa0" else ascii(letter)[1:-1]
+        for letter in label
+    )
+
+
+class _Pieces(Record):
+    letters: Bytes
+    starts: Int64s
+    separator_size: int
+    places: int
+
+
+class LineWriter:
+    def __init__(self, line: LineFormat, labels: Sequence[str], places: int) -> None:
+        self._line, self._labels, self._places = line, labels, places
+
+    @cached_property
+    def _pieces(self) -> tuple[_Pieces, Array]:
+        line = self._line
+        texts = [line.head, line.before_utility, line.before_support, line.tail]
+        texts += [line.quote(label) + line.separator for label in self._labels]
+        encoded = [text.encode(errors="backslashreplace") for text in texts]
+        sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
+        pieces = _Pieces(
+            letters=np.frombuffer(b"".join(encoded) + bytes(8), np.uint8),
+            starts=np.concatenate([[0], sizes.cumsum()]),
+            separator_size=len(line.separator),
+            places=self._places,
+        )
+        return pieces, sizes
+
+    def encode(self, itemsets: Itemsets) -> memoryview:
+        pieces, sizes = self._pieces
+        items = itemsets.items[itemsets.starts[0] : itemsets.starts[-1]]
+        widest = int(sizes[_FIRST_LABEL:].max())
+        names = widest * len(items) if widest <= 32 else int(sizes[_FIRST_LABEL:][items].sum())
+        fixed = int(sizes[:_FIRST_LABEL].sum()) + _NUMBERS
+        text = np.empty(names + fixed * len(itemsets) + 8, np.uint8)
+        size = _format(
+            pieces, itemsets.starts, itemsets.items, itemsets.utilities, itemsets.supports, text
+        )
+        return text[:size].data
+
+
+def _put(letters: Bytes, start: int, end: int, text: Bytes, at: int) -> int:
+    store_word(text, at, load_word(letters, start))
+    if end - start > 8:
+        for offset in range(8, end - start, 8):
+            store_word(text, at + offset, load_word(letters, start + offset))
+    return at + end - start
+
+
+def _put_digits(text: Bytes, at: int, number: int) -> int:
+    """A number that is not negative."""
+    if number >= 10**8:
+        return _put_long(text, at, number, 1)
+    # Split into halves, quarters and single digits, all at once within one word.
+    word = number // 10000
+    word |= (number - word * 10000) << 32
+    high = (word * 10486 >> 20) & 0x0000007F0000007F
+    word = high | (word - high * 100) << 16
+    high = (word * 103 >> 10) & 0x000F000F000F000F
+    word = high | (word - high * 10) << 8
+    zeros = lowest_one(word | 1 << 56) >> 3
+    store_word(text, at, (word | 0x3030303030303030) >> 8 * zeros)
+    return at + 8 - zeros
+
+
+@outlined
+def _put_long(text: Bytes, at: int, number: int, least_digits: int) -> int:
+    end, rest = at, number
+    while rest or end - at < least_digits:
+        rest //= 10
+        end += 1
+    for index in range(end - 1, at - 1, -1):
+        text[index] = _ZERO + number % 10
+        number //= 10
+    return end
+
+
+@kernel
+def _format(
+    pieces: _Pieces, starts: Int64s, items: Int32s, utilities: Int64s, supports: Int64s, text: Bytes
+) -> int:
+    letters, bounds, places = pieces.letters, pieces.starts, pieces.places
+    labels = bounds[_FIRST_LABEL:]
+    unit = 1
+    for _ in range(places):
+        unit *= 10
+    at = 0
+    for index in range(len(utilities)):
+        at = _put(letters, bounds[_HEAD], bounds[_HEAD + 1], text, at)
+        for item in items[starts[index] : starts[index + 1]]:
+            at = _put(letters, labels[item], labels[item + 1], text, at)
+        at -= pieces.separator_size
+        at = _put(letters, bounds[_BEFORE_UTILITY], bounds[_BEFORE_UTILITY + 1], text, at)
+        if places:
+            at = _put_digits(text, at, utilities[index] // unit)
+            text[at] = _POINT
+            at = _put_long(text, at + 1, utilities[index] % unit, places)
+        else:
+            at = _put_digits(text, at, utilities[index])
+        if bounds[_BEFORE_SUPPORT] < bounds[_BEFORE_SUPPORT + 1]:
+            at = _put(letters, bounds[_BEFORE_SUPPORT], bounds[_BEFORE_SUPPORT + 1], text, at)
+            at = _put_digits(text, at, supports[index])
+        at = _put(letters, bounds[_TAIL], bounds[_TAIL + 1], text, at)
+    return at

@@ -1,0 +1,1 @@
+"""The part that imports numba. It is loaded only when something must be compiled."""

@@ -1,0 +1,135 @@
+"""Kernels: plain Python functions that run as machine code.
+
+A kernel may call any plain function; helpers need no decorator. Calls release the GIL.
+"""
+
+import ctypes
+import threading
+import time
+import types
+import typing
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, ParamSpec, TypeVar
+
+from hui_framework.errors import PluginError
+from hui_framework.jit import layouts, machine_code
+from hui_framework.jit.layouts import Lane, SpanOf, TupleOf
+from hui_framework.jit.primitives import OUT_OF_MEMORY, RAISED, Entry, check_status
+from hui_framework.jit.reach import Reach
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class CompileError(PluginError):
+    """A function is outside the Python that numba compiles."""
+
+
+@dataclass(frozen=True)
+class Variant:
+    narrow: bool = False  # Lane is 32 bits
+    checked: bool = False  # indexes and divisions are checked
+
+
+class _Compiler:
+    """The process's loaded kernels, and what getting them has cost."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self.addresses: dict[str, int] = {}
+        self.seconds = 0.0  # compiling and loading
+        self.compiled = 0  # kernels that the cache did not have
+        self.on_compile: Callable[[], None] = lambda: None
+
+
+compiler = _Compiler()
+
+
+def entry_address(function: Callable[..., Any], arguments: TupleOf, variant: Variant) -> int:
+    """The address of a function's machine code, from memory, from disk or newly compiled."""
+    with compiler.lock:
+        started = time.perf_counter()
+        try:
+            key = Reach(function, arguments, repr(variant), machine_code.toolchain_digest()).digest
+            if key not in compiler.addresses:
+                code = machine_code.fetch(key) or _compile(function, arguments, variant, key)
+                compiler.addresses[key] = machine_code.link(code)
+            return compiler.addresses[key]
+        finally:
+            compiler.seconds += time.perf_counter() - started
+
+
+def _compile(
+    function: Callable[..., Any], arguments: TupleOf, variant: Variant, key: str
+) -> machine_code.MachineCode:
+    compiler.on_compile()
+    compiler.compiled += 1
+    from hui_framework.jit.backend.compiler import compile_entry
+
+    code = compile_entry(function, arguments, variant, f"hui_{function.__name__}_{key[:24]}")
+    if code.portable:
+        machine_code.save(key, code)
+    return code
+
+
+def arguments_of(function: Callable[..., Any]) -> TupleOf:
+    hints = typing.get_type_hints(function, include_extras=True)
+    names = function.__code__.co_varnames[: function.__code__.co_argcount]
+    return TupleOf(tuple, tuple(layouts.layout_of_annotation(hints[name]) for name in names))
+
+
+class Kernel(Generic[P, T]):
+    """Decorate an annotated function to call it, compiled, from Python. It returns an int or None.
+
+    Arguments are int, float, bool, spans (`Int64s` and the like) and records. `Lane` takes the
+    width of the first `Lanes` argument.
+    """
+
+    def __init__(self, function: Callable[P, T]) -> None:
+        self.py_func = typing.cast(types.FunctionType, function)
+        self.__doc__ = function.__doc__
+        self._arguments: TupleOf | None = None
+        self._entries: dict[bool, Any] = {}
+
+    def __call__(self, *values: P.args, **_: P.kwargs) -> T:
+        arguments = self._arguments = self._arguments or arguments_of(self.py_func)
+        words = (ctypes.c_int64 * (1 + layouts.width_of(arguments)))(
+            *layouts.encode(arguments, values)
+        )
+        narrow = False
+        if _LANES in arguments.members:
+            narrow = typing.cast(Any, values[arguments.members.index(_LANES)]).itemsize == 4
+        if narrow not in self._entries:
+            with compiler.lock:
+                if narrow not in self._entries:
+                    address = entry_address(self.py_func, arguments, Variant(narrow))
+                    self._entries[narrow] = Entry(address)
+        check_status(self._entries[narrow](words))
+        return typing.cast(T, words[0])
+
+
+_LANES = SpanOf(Lane)
+kernel = Kernel
+
+
+class PythonEntry:
+    """A plain Python function behind an address that kernels can call."""
+
+    def __init__(self, function: Callable[..., Any], arguments: TupleOf) -> None:
+        errors: list[BaseException] = []
+        self.errors = errors
+
+        def entry(words: int) -> int:
+            try:
+                result = function(*layouts.decode(arguments, words))
+                ctypes.c_int64.from_address(words).value = int(result or 0)
+            except MemoryError:
+                return OUT_OF_MEMORY
+            except BaseException as error:  # it cannot unwind through machine code
+                errors.append(error)
+                return RAISED
+            return 0
+
+        self._entry = Entry(entry)
+        self.address = ctypes.cast(self._entry, ctypes.c_void_p).value or 0

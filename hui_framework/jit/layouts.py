@@ -1,0 +1,239 @@
+"""How values are laid out in 64-bit words, where Python and compiled code both reach them.
+
+A kernel's arguments, a record's fields and a rule's parameters all use these layouts.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import math
+import struct
+import typing
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Self, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+
+class Lane(np.int64):
+    """Stands for the integer type of utilities: 32 bits where that is provably exact, else 64."""
+
+
+@dataclass(frozen=True)
+class SpanOf:
+    """A pointer and a length. Compiled code can index, slice and iterate it, and no more."""
+
+    element: type[Any]  # a numpy scalar type, Lane or a Record class
+
+
+@dataclass(frozen=True)
+class ArrayOf:
+    """A borrowed, read-only numpy array, with all that numba can do with one."""
+
+    element: type[Any]
+    dimensions: int
+
+
+@dataclass(frozen=True)
+class TupleOf:
+    kind: type[Any]  # tuple or a named tuple
+    members: tuple[Layout, ...]
+
+
+Layout: TypeAlias = type[Any] | SpanOf | ArrayOf | TupleOf  # a type: int, float, bool or a Record
+
+Bytes: TypeAlias = Annotated[Array, SpanOf(np.uint8)]
+Int32s: TypeAlias = Annotated[Array, SpanOf(np.int32)]
+Int64s: TypeAlias = Annotated[Array, SpanOf(np.int64)]
+Float64s: TypeAlias = Annotated[Array, SpanOf(np.float64)]
+Lanes: TypeAlias = Annotated[Array, SpanOf(Lane)]
+
+
+class Record:
+    """A struct that compiled code receives by pointer. Annotations declare its fields.
+
+    Fields start at zero. Properties are compiled too. A record made in Python owns its memory and
+    keeps alive whatever is assigned to it.
+    """
+
+    def __init__(self, **values: object) -> None:
+        memory = (ctypes.c_int64 * max(1, words_in(type(self))))()
+        self.__dict__.update(_address=ctypes.addressof(memory), _owned={"": memory})
+        for name, value in values.items():
+            setattr(self, name, value)
+
+    @classmethod
+    def at(cls, address: int) -> Self:
+        record = cls.__new__(cls)
+        record.__dict__.update(_address=address, _owned={})
+        return record
+
+    if not TYPE_CHECKING:  # a type checker should see only the declared fields
+
+        def __getattr__(self, name):
+            offset, layout = self._field(name)
+            return decode(layout, self._address + 8 * offset)
+
+        def __setattr__(self, name, value):
+            offset, layout = self._field(name)
+            words = encode(layout, value)
+            self._owned[name] = value
+            (ctypes.c_int64 * len(words)).from_address(self._address + 8 * offset)[:] = words
+
+        def _field(self, name):
+            try:
+                return fields_of(type(self))[name]
+            except KeyError:
+                raise AttributeError(f"{type(self).__name__} has no field '{name}'") from None
+
+
+R = TypeVar("R", bound=Record)
+
+
+class Records(Generic[R]):
+    """Records side by side in memory. As an annotation, a span of them."""
+
+    def __init__(self, kind: type[R], count: int, words: Array | None = None) -> None:
+        self.kind = kind
+        self.words = np.zeros((count, words_in(kind)), np.int64) if words is None else words
+        self.address: int = self.words.ctypes.data
+        self._views: dict[int, R] = {}  # kept, as each one owns what is assigned through it
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @typing.overload
+    def __getitem__(self, index: int) -> R: ...
+    @typing.overload
+    def __getitem__(self, index: slice) -> Records[R]: ...
+    def __getitem__(self, index: int | slice) -> R | Records[R]:
+        if isinstance(index, slice):
+            return Records(self.kind, len(self.words[index]), self.words[index])
+        if not 0 <= index < len(self):
+            raise IndexError(f"index {index} is out of range for {len(self)} records")
+        if index not in self._views:
+            self._views[index] = self.kind.at(self.address + 8 * int(index) * words_in(self.kind))
+        return self._views[index]
+
+    def __iter__(self) -> typing.Iterator[R]:
+        return (self[index] for index in range(len(self)))
+
+    def column(self, name: str) -> Array:
+        """One integer field of all the records, as a writable view."""
+        return self.words[:, fields_of(self.kind)[name][0]]
+
+    def addresses(self) -> Array:
+        return self.address + 8 * words_in(self.kind) * np.arange(len(self))
+
+
+def is_record(layout: object) -> typing.TypeGuard[type[Record]]:
+    return isinstance(layout, type) and issubclass(layout, Record)
+
+
+def layout_of_annotation(annotation: Any) -> Layout:
+    if typing.get_origin(annotation) is Annotated:
+        return typing.cast(Layout, annotation.__metadata__[0])
+    if typing.get_origin(annotation) is Records:
+        return SpanOf(typing.get_args(annotation)[0])
+    if annotation in (int, float, bool) or is_record(annotation):
+        return typing.cast(Layout, annotation)
+    raise TypeError(f"{annotation} is not int, float, bool, a span such as Int64s, or a Record")
+
+
+def layout_of_value(value: object) -> Layout:
+    """The layout of a parameter or of a prepared table."""
+    if isinstance(value, bool | np.bool_):
+        return bool
+    if isinstance(value, int | np.integer):
+        return int
+    if isinstance(value, float | np.floating):
+        return float
+    if isinstance(value, Record):
+        return type(value)
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.ndim:
+        return ArrayOf(value.dtype.type, value.ndim)
+    if isinstance(value, tuple):
+        return TupleOf(type(value), tuple(map(layout_of_value, value)))
+    raise TypeError(f"a {type(value).__name__} is not a number, a numeric array or a tuple of them")
+
+
+@cache
+def fields_of(kind: type[Record]) -> dict[str, tuple[int, Layout]]:
+    """Each field's offset in words, and its layout."""
+    fields, offset = {}, 0
+    for name, annotation in typing.get_type_hints(kind, include_extras=True).items():
+        layout = layout_of_annotation(annotation)
+        fields[name] = (offset, layout)
+        offset += width_of(layout)
+    return fields
+
+
+@cache
+def words_in(kind: type[Record]) -> int:
+    return sum(width_of(layout) for _, layout in fields_of(kind).values())
+
+
+def width_of(layout: Layout) -> int:
+    match layout:
+        case SpanOf():
+            return 2
+        case ArrayOf(dimensions=dimensions):
+            return 1 + dimensions
+        case TupleOf(members=members):
+            return sum(map(width_of, members))
+    return 1
+
+
+def view(address: int, count: int, element: type[Any]) -> Any:
+    """The memory at an address, as an array or as records."""
+    if is_record(element):
+        words = view(address, count * words_in(element), np.int64)
+        return Records(element, count, words.reshape(count, words_in(element)))
+    dtype = np.dtype(np.int64 if element is Lane else element)
+    if not count:
+        return np.empty(0, dtype)
+    return np.frombuffer((ctypes.c_char * int(count * dtype.itemsize)).from_address(address), dtype)
+
+
+def encode(layout: Layout, value: Any) -> list[int]:
+    match layout:
+        case SpanOf() if isinstance(value, Records):
+            return [value.address, len(value)]
+        case SpanOf(element=element) | ArrayOf(element=element):
+            expected = (np.int32, np.int64) if element is Lane else (element,)
+            if value.dtype not in expected or not value.flags.c_contiguous:
+                raise TypeError(f"expected a contiguous array of {element.__name__}")
+            return [value.ctypes.data, *value.shape]
+        case TupleOf(members=members):
+            return [word for pair in zip(members, value, strict=True) for word in encode(*pair)]
+    if layout is float:
+        return list(struct.unpack("q", struct.pack("d", value)))
+    return [value.__dict__["_address"] if is_record(layout) else int(value)]
+
+
+def decode(layout: Layout, address: int) -> Any:
+    if isinstance(layout, TupleOf):
+        values = []
+        for member in layout.members:
+            values.append(decode(member, address))
+            address += 8 * width_of(member)
+        return tuple(values) if layout.kind is tuple else layout.kind(*values)
+    if layout is float:
+        return ctypes.c_double.from_address(address).value
+    first, *shape = (ctypes.c_int64 * width_of(layout)).from_address(address)
+    if isinstance(layout, SpanOf):
+        return view(first, shape[0], layout.element)
+    if isinstance(layout, ArrayOf):
+        array = view(first, math.prod(shape), layout.element).reshape(shape)
+        array.flags.writeable = False
+        return array
+    return layout.at(first) if is_record(layout) else layout(first)
+
+
+def pack(layout: Layout, value: object) -> Int64s:
+    """A value as words, for `unpack`. The caller keeps the value alive."""
+    return np.array([*encode(layout, value), 0], np.int64)

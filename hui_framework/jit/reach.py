@@ -1,0 +1,117 @@
+"""Everything that a function's compiled code depends on, and a digest of it."""
+
+import enum
+import hashlib
+import sys
+import types
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from hui_framework.jit import layouts
+
+_LIBRARIES = sys.stdlib_module_names | {"numpy", "numba"}
+_PRIMITIVES = ("hui_framework.jit.primitives", "hui_framework.jit.simd")  # in the toolchain's digest
+
+
+def is_library(module_name: str | None) -> bool:
+    """Whether numba itself is what compiles this module's functions, if anything does."""
+    top = (module_name or "").partition(".")[0]
+    # A user's own file may be named like a standard module.
+    folder = str(getattr(sys.modules.get(top), "__file__", None) or sys.base_prefix)
+    return top in _LIBRARIES and (top in ("numpy", "numba") or folder.startswith(sys.base_prefix))
+
+
+def python_function(value: object) -> types.FunctionType | None:
+    """The function to compile as a helper: a plain one, or the one inside a kernel or an njit."""
+    if isinstance(value, type | types.ModuleType):
+        return None
+    inner = getattr(value, "py_func", value)
+    if isinstance(inner, types.FunctionType) and not is_library(inner.__module__):
+        return inner
+    return None
+
+
+def names_in(code: types.CodeType) -> set[str]:
+    """The globals and attributes that code names, its inner functions included."""
+    inner = (names_in(part) for part in code.co_consts if isinstance(part, types.CodeType))
+    return set(code.co_names).union(*inner)
+
+
+class Reach:
+    """A walk over live objects, not files, so no way of editing code leaves a stale digest."""
+
+    def __init__(self, *roots: object) -> None:
+        self.functions: list[types.FunctionType] = []
+        self._seen: dict[int, int] = {}
+        parts = [part for root in roots for part in self._describe(root, set())]
+        self.digest = hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    def _describe(self, value: Any, names: set[str]) -> Iterator[object]:
+        function = python_function(value)
+        if function and function.__module__ in _PRIMITIVES:
+            yield function.__qualname__
+        elif function or layouts.is_record(value):
+            target = function or value
+            if id(target) in self._seen:
+                yield self._seen[id(target)]
+            else:
+                self._seen[id(target)] = len(self._seen)
+                yield from self._function(function) if function else self._record(value)
+        elif isinstance(value, types.ModuleType):
+            yield value.__name__
+            if not is_library(value.__name__):
+                yield from self._namespace(vars(value), names)
+        elif isinstance(value, types.CodeType):
+            yield value.co_code, value.co_names, value.co_varnames, value.co_exceptiontable
+            yield value.co_argcount, value.co_kwonlyargcount, value.co_freevars
+            yield from self._describe(value.co_consts, names)
+        elif isinstance(value, np.ndarray):
+            yield str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).digest()
+        elif isinstance(value, tuple):
+            yield getattr(value, "_fields", None), len(value)
+            for member in value:
+                yield from self._describe(member, names)
+        elif isinstance(value, frozenset):
+            yield sorted(map(repr, value))
+        elif isinstance(value, layouts.SpanOf | layouts.ArrayOf | layouts.TupleOf):
+            yield type(value).__name__
+            yield from self._describe(tuple(vars(value).values()), names)
+        elif isinstance(value, enum.EnumType):
+            yield repr(list(value))
+        elif isinstance(value, type | types.FunctionType):
+            yield value.__module__, value.__qualname__, getattr(value, "_fields", None)
+            yield repr(getattr(value, "_field_defaults", None))
+        else:
+            yield repr(value)
+
+    def _function(self, function: types.FunctionType) -> Iterator[object]:
+        self.functions.append(function)
+        names = names_in(function.__code__)
+        cells = tuple(cell.cell_contents for cell in function.__closure__ or ())
+        defaults = (function.__defaults__, tuple((function.__kwdefaults__ or {}).items()))
+        yield "outlined" in vars(function)
+        yield from self._describe((function.__code__, cells, defaults), names)
+        yield from self._namespace(function.__globals__, names)
+
+    def _namespace(self, namespace: dict[str, Any], names: set[str]) -> Iterator[object]:
+        for name in sorted(names & namespace.keys()):
+            yield name
+            value = namespace[name]
+            # Modules may import each other; dropping the name ends the cycle.
+            remaining = names - {name} if isinstance(value, types.ModuleType) else names
+            yield from self._describe(value, remaining)
+
+    def _record(self, kind: type[layouts.Record]) -> Iterator[object]:
+        for name, (_, layout) in layouts.fields_of(kind).items():
+            yield name
+            yield from self._describe(layout, set())
+        for name, getter in properties_of(kind).items():
+            yield name
+            yield from self._describe(getter, set())
+
+
+def properties_of(kind: type[Any]) -> dict[str, Any]:
+    members = {name: getattr(kind, name) for name in dir(kind) if not name.startswith("__")}
+    return {name: member.fget for name, member in members.items() if isinstance(member, property)}

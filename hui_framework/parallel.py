@@ -1,0 +1,54 @@
+"""Spread calls to kernels over threads."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from hui_framework.errors import InputError
+from hui_framework.jit import Array
+
+A = TypeVar("A")
+B = TypeVar("B")
+
+MOST_THREADS = 1024
+LEAST_SHARE = 20_000  # elements; less than this is not worth a thread
+
+
+def thread_count(requested: int | None) -> int:
+    """By default, all the cores that this process may use."""
+    if requested is None:
+        affinity = getattr(os, "sched_getaffinity", None)
+        return len(affinity(0)) if affinity else os.cpu_count() or 1
+    if not isinstance(requested, int | np.integer) or not 1 <= requested <= MOST_THREADS:
+        raise InputError(f"--threads must be from 1 to {MOST_THREADS}, not {requested}.")
+    return int(requested)
+
+
+def in_order(function: Callable[[A], B], jobs: Iterable[A], threads: int) -> Iterator[B]:
+    """Like `map`, with a few jobs running ahead, so that memory stays bounded."""
+    if threads == 1 or (isinstance(jobs, list | range) and len(jobs) <= 1):
+        yield from map(function, jobs)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        running: list[Future[B]] = []
+        for job in jobs:
+            running.append(pool.submit(function, job))
+            if len(running) > 2 * threads:
+                yield running.pop(0).result()
+        while running:
+            yield running.pop(0).result()
+
+
+def for_each(function: Callable[[A], B], jobs: Iterable[A], threads: int) -> list[B]:
+    return list(in_order(function, jobs, threads))
+
+
+def even_ranges(starts: Array, most: int) -> list[tuple[int, int]]:
+    """Split rows, given by their offsets, into ranges that hold about as many elements each."""
+    parts = max(1, min(most, int(starts[-1]) // LEAST_SHARE))
+    cuts = np.searchsorted(starts, np.arange(1, parts) * (int(starts[-1]) // parts))
+    return list(pairwise([0, *cuts.tolist(), len(starts) - 1]))

@@ -1,0 +1,142 @@
+"""Collect components and algorithms from installed packages, loose files and objects."""
+
+from __future__ import annotations
+
+import os
+import types
+from collections.abc import Iterable
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import TypeAlias
+
+import pluggy
+
+from hui_framework import hookspecs
+from hui_framework.components import Component
+from hui_framework.errors import InputError, suggest
+from hui_framework.plugin_files import load_plugin_file
+
+PluginSource: TypeAlias = Component | types.ModuleType | str | os.PathLike[str]
+
+HOOKS = {
+    "search": "hui_searches",
+    "structure": "hui_structures",
+    "order": "hui_orders",
+    "bound": "hui_bounds",
+    "pruning": "hui_pruning",
+}
+
+
+def presets_folder() -> Path:
+    """The YAML files that ship with hui: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parent
+    return package / "configs" if (package / "configs").is_dir() else package.parent / "configs"
+
+
+def offerings(plugin: object) -> tuple[list[Component], list[Path]]:
+    """Call one plugin's hooks. Each has its own manager, so a broken one spoils no other."""
+    manager = pluggy.PluginManager(hookspecs.PROJECT)
+    manager.add_hookspecs(hookspecs)
+    manager.register(plugin)
+    manager.check_pending()
+    components = [item for item in vars(plugin).values() if isinstance(item, Component)]
+    for kind, hook in HOOKS.items():
+        for offered in getattr(manager.hook, hook)():
+            for component in offered:
+                if not isinstance(component, Component) or component.kind != kind:
+                    raise InputError(f"{hook} gave {component!r}, not one made by @hui.{kind}.")
+                components.append(component)
+    return components, [Path(path) for paths in manager.hook.hui_algorithms() for path in paths]
+
+
+class Registry:
+    def __init__(self) -> None:
+        self.components: dict[str, Component] = {}
+        self.packages: dict[str, str] = {}  # by component: where it came from
+        self.algorithms: dict[str, Path] = {}
+        self.broken: dict[str, str] = {}  # by package: why it did not load
+        self.clashes: dict[tuple[bool, str], str] = {}  # by (is it an algorithm, name)
+        self.files: dict[Path, list[Component]] = {}
+
+    @staticmethod
+    def installed(extra: Iterable[PluginSource] = ()) -> Registry:
+        registry = Registry()
+        for name, value in vars(_from_entry_points()).items():
+            setattr(registry, name, dict(value))
+        for source in extra:
+            registry.add(source)
+        return registry
+
+    def add(self, source: PluginSource) -> list[Component]:
+        """Add what the user brought, and return its components."""
+        if isinstance(source, str | os.PathLike):
+            path = Path(source).resolve()
+            if path not in self.files:
+                self.files[path] = self.add(load_plugin_file(Path(source)))
+            return self.files[path]
+        if isinstance(source, Component):
+            components, algorithms, package = [source], list[Path](), "this program"
+        elif isinstance(source, types.ModuleType):
+            components, algorithms = offerings(source)
+            package = Path(source.__file__ or source.__name__).name
+            if not components and not algorithms:
+                raise InputError(f"{package} defines no plugin. Start one with `hui new`.")
+        else:
+            raise InputError(f"{source!r} is no plugin. Decorate it with @hui.pruning or the like.")
+        self._record(components, algorithms, package)
+        for component in components:
+            self._refuse_clash(False, component.name)
+        return components
+
+    def _record(self, components: list[Component], algorithms: list[Path], package: str) -> None:
+        for component in components:
+            holder = self.components.setdefault(component.name, component)
+            self.packages.setdefault(component.name, package)
+            if holder is not component:
+                self.clashes[False, component.name] = f"{holder.origin} and {component.origin}"
+        for path in algorithms:
+            if (first := self.algorithms.setdefault(path.stem, path)) != path:
+                self.clashes[True, path.stem] = f"{first} and {path}"
+
+    def _refuse_clash(self, is_algorithm: bool, name: str) -> None:
+        if places := self.clashes.get((is_algorithm, name)):
+            raise InputError(f"The name '{name}' is taken twice: {places}. Rename one of them.")
+
+    def component(self, kind: str, name: str) -> Component:
+        self._refuse_clash(False, name)
+        component = self.components.get(name)
+        if component is None:
+            names = [item.name for item in self.components.values() if item.kind == kind]
+            what = "pruning rule" if kind == "pruning" else kind
+            raise InputError(f"no {what} is named {name!r}. {suggest(name, names)}{self._hint()}")
+        if component.kind != kind:
+            key = "bounds" if component.kind == "bound" else component.kind
+            raise InputError(f"{component} belongs under '{key}'.")
+        return component
+
+    def algorithm(self, name: str) -> Path:
+        self._refuse_clash(True, name)
+        path = self.algorithms.get(name) or self.algorithms.get(name.lower())
+        if path is None:
+            raise InputError(
+                f"No algorithm is named {name!r}. {suggest(name, self.algorithms)}{self._hint()}"
+            )
+        return path
+
+    def _hint(self) -> str:
+        return "".join(f" The package {name} did not load: {why}" for name, why in self.broken.items())
+
+
+@cache
+def _from_entry_points() -> Registry:
+    registry = Registry()
+    for entry in metadata.entry_points(group=hookspecs.PROJECT):
+        package = entry.dist.name if entry.dist else entry.name
+        try:
+            loaded = entry.load()
+            offered = ([loaded], []) if isinstance(loaded, Component) else offerings(loaded)
+            registry._record(*offered, package)
+        except (Exception, SystemExit) as error:
+            registry.broken[package] = f"{type(error).__name__}: {error}"
+    return registry

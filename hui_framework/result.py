@@ -1,0 +1,90 @@
+"""The result of mining."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+
+from hui_framework.database import in_own_units
+from hui_framework.io.output import Output
+from hui_framework.io.reading import PathLike
+from hui_framework.itemsets import Itemsets
+from hui_framework.parallel import thread_count
+
+
+class Itemset(NamedTuple):
+    items: tuple[str, ...]
+    utility: int | Decimal  # a Decimal when the data has decimal places
+    support: int
+
+
+class Result(Sequence[Itemset]):
+    """Itemsets by utility descending, then shorter first, then by items.
+
+    They are held as `columns`. A Python object is made only for an itemset that is asked for.
+    """
+
+    def __init__(
+        self, columns: Itemsets, labels: Sequence[str], places: int, stats: dict[str, Any]
+    ) -> None:
+        self.columns, self.labels, self.places, self.stats = columns, labels, places, stats
+
+    def __len__(self) -> int:
+        return len(self.columns)
+
+    @overload
+    def __getitem__(self, index: int) -> Itemset: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Itemset]: ...
+    def __getitem__(self, index: int | slice) -> Itemset | list[Itemset]:
+        rows = range(len(self))[index]
+        if isinstance(rows, int):
+            return next(self._between(rows, rows + 1))
+        return [self[row] for row in rows]
+
+    def __iter__(self) -> Iterator[Itemset]:
+        for first in range(0, len(self), 4096):
+            yield from self._between(first, first + 4096)
+
+    def _between(self, first: int, last: int) -> Iterator[Itemset]:
+        part = self.columns.part(first, last)
+        items = part.items[part.starts[0] : part.starts[-1]].tolist()
+        names = tuple(map(self.labels.__getitem__, items))
+        starts = (part.starts - part.starts[0]).tolist()
+        rows = zip(starts, starts[1:], part.utilities.tolist(), part.supports.tolist(), strict=False)
+        for start, end, utility, support in rows:
+            yield Itemset(names[start:end], in_own_units(utility, self.places), support)
+
+    def __repr__(self) -> str:
+        kind = "approximate " if self.approximate else ""
+        return f"<Result: {len(self):,} {kind}itemsets from {self.stats['algorithm']}>"
+
+    @property
+    def approximate(self) -> bool:
+        """Whether a lossy rule may have dropped itemsets."""
+        return bool(self.stats["approximate"])
+
+    def write(self, path: PathLike, format: str | None = None) -> None:
+        """Write a file, whole or not at all, in the format of its extension."""
+        with Output(Path(path), format).open(self.labels, self.places, self.approximate) as writer:
+            writer.write_in_order(self.columns, thread_count(None))
+
+    def to_pandas(self) -> Any:
+        """Columns items, utility, support and length. Decimal utilities become floats."""
+        import pandas
+
+        columns = self.columns
+        frame = pandas.DataFrame(
+            {
+                "items": pandas.Series([itemset.items for itemset in self], dtype=object),
+                "utility": columns.utilities / 10**self.places if self.places else columns.utilities,
+                "support": columns.supports,
+                "length": np.diff(columns.starts),
+            }
+        )
+        frame.attrs["approximate"] = self.approximate
+        return frame

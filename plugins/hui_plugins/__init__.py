@@ -1,0 +1,49 @@
+"""The built-in components. They register through the entry point that any plugin uses."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from hui_framework import hookimpl
+from hui_framework.components import Rule, Search, Structure
+from hui_framework.registry import presets_folder
+from hui_plugins.bounds import utility_bounds as bounds
+from hui_plugins.orders import item_orders as orders
+from hui_plugins.pruning import all_negative, eucp, filtering, look_ahead
+from hui_plugins.searches import depth_first, level_wise
+from hui_plugins.structures import caul, tid_sets, utility_list
+
+
+@hookimpl
+def hui_searches() -> Iterable[Search]:
+    return depth_first.depth_first, level_wise.level_wise
+
+
+@hookimpl
+def hui_structures() -> Iterable[Structure]:
+    return utility_list.UTILITY_LIST, caul.CAUL, tid_sets.TID_SETS
+
+
+@hookimpl
+def hui_orders() -> Iterable[Rule]:
+    return orders.ALL
+
+
+@hookimpl
+def hui_bounds() -> Iterable[Rule]:
+    return bounds.ALL
+
+
+@hookimpl
+def hui_pruning() -> Iterable[Rule]:
+    return (
+        eucp.eucp,
+        filtering.irrelevant_items,
+        look_ahead.closure,
+        look_ahead.singleton,
+        all_negative.all_negative,
+    )
+
+
+@hookimpl
+def hui_algorithms() -> Iterable[Path]:
+    return sorted(presets_folder().glob("*.yaml"))
