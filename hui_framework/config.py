@@ -20,7 +20,7 @@ AlgorithmSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Algori
 Settings: TypeAlias = Mapping[str, Any] | Iterable[str]
 _Choices: TypeAlias = dict[str, list[Choice[Any]]]  # by YAML key
 
-DEFAULT_ALGORITHM = "fhn"
+DEFAULT_ALGORITHM = "fold"
 _KEYS = ("description", "extends", "plugins", *KINDS)
 _TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 

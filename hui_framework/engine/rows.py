@@ -17,20 +17,19 @@ def holders_of(rows: SparseRows, position: int) -> Int32s:
 
 def find_cell(rows: SparseRows, row: int, position: int) -> int:
     """The row's cell for a position, or -1."""
-    cell, end = rows.starts[row], rows.starts[row + 1]
-    while end - cell > 4 * WIDTH:
-        middle = (cell + end) >> 1
-        if rows.positions[middle] <= position:
-            cell = middle
-        else:
-            end = middle
-    while cell < end:
-        matches = simd.bits_of(simd.load(rows.positions, cell) == position)
-        if matches:
-            cell += lowest_one(matches)
-            break
-        cell += WIDTH
-    return int(cell) if cell < end else -1
+    return find_between(rows.positions, rows.starts[row], rows.starts[row + 1], position)
+
+
+def find_between(positions: Int32s, start: int, end: int, position: int) -> int:
+    while end - start > 4 * WIDTH:
+        middle = (start + end) >> 1
+        start, end = (middle, end) if positions[middle] <= position else (start, middle)
+    while True:  # from the end, where the frequent items are
+        cell = max(end - WIDTH, start)
+        matches = simd.bits_of(simd.load(positions, cell) == position) & ((1 << (end - cell)) - 1)
+        if matches or cell == start:
+            return cell + lowest_one(matches) if matches else -1
+        end = cell
 
 
 def sort_distinct(keys: Array, ordered: Array) -> None:

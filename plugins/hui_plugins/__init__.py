@@ -8,9 +8,10 @@ from hui_framework.components import Rule, Search, Structure
 from hui_framework.registry import presets_folder
 from hui_plugins.bounds import utility_bounds as bounds
 from hui_plugins.orders import item_orders as orders
-from hui_plugins.pruning import all_negative, eucp, filtering, look_ahead
+from hui_plugins.pruning import all_negative, eucp, filtering, look_ahead, subset_table
 from hui_plugins.searches import depth_first, level_wise
 from hui_plugins.structures import caul, tid_sets, utility_list
+from hui_plugins.structures.merged.structures import FOLDED_ROWS, MERGED_PROJECTION
 
 
 @hookimpl
@@ -20,7 +21,7 @@ def hui_searches() -> Iterable[Search]:
 
 @hookimpl
 def hui_structures() -> Iterable[Structure]:
-    return utility_list.UTILITY_LIST, caul.CAUL, tid_sets.TID_SETS
+    return utility_list.UTILITY_LIST, caul.CAUL, tid_sets.TID_SETS, MERGED_PROJECTION, FOLDED_ROWS
 
 
 @hookimpl
@@ -41,6 +42,7 @@ def hui_pruning() -> Iterable[Rule]:
         look_ahead.closure,
         look_ahead.singleton,
         all_negative.all_negative,
+        subset_table.subset_table,
     )
 
 

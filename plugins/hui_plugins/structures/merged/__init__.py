@@ -1,0 +1,1 @@
+"""Projections whose equal rows merge: EFIM's sparse ones, and folded rows."""

@@ -1,0 +1,213 @@
+"""Project, measure and merge rows that are lists of cells.
+
+Most rows have a few cells, so a loop for each row would spend its time on mispredicted exits. The
+cells are therefore copied out once, and each later pass is one flat loop over all of them.
+"""
+
+import numpy as np
+
+from hui_framework import Frame
+from hui_framework.engine.candidates import offer_later
+from hui_framework.engine.frames import SparseRows, borrow, keep
+from hui_framework.engine.node import RowList, add_cell, begin_rows, end_row
+from hui_framework.engine.rows import find_cell, holders_of, sort_distinct
+from hui_framework.jit import Int32s, Lane, simd
+from hui_framework.jit.primitives import prefetch
+from hui_framework.jit.simd import WIDTH
+from hui_plugins.structures.merged.table import Table, bucket_bits, bucket_of
+
+_LOOK_AHEAD = 12  # rows
+
+
+def project(table: Table, parent: Table, frame: Frame) -> None:
+    rows = parent.sparse
+    holders, starts = holders_of(rows, frame.position), rows.starts
+    positions, utilities = rows.positions, rows.utilities
+    room = 0
+    for row in holders:
+        room += starts[row + 1] - starts[row]
+    prefixes, weights = borrow(frame, len(holders), Lane), borrow(frame, len(holders), Lane)
+    reach = borrow(frame, len(holders), Lane)
+    cell_rows, cell_slots = borrow(frame, room, np.int32), borrow(frame, room, np.int32)
+    cell_utilities = borrow(frame, room, Lane)
+    is_root = len(parent.prefixes) == 0
+    count = size = 0
+    for index in range(len(holders)):
+        coming = starts[holders[min(index + _LOOK_AHEAD, len(holders) - 1)] + 1]
+        for behind in (1, WIDTH):
+            prefetch(positions, coming - behind)
+            prefetch(utilities, coming - behind)
+        row = holders[index]
+        cell = find_cell(rows, row, frame.position)
+        prefix = utilities[cell] + (0 if is_root else parent.prefixes[row])
+        length, done, gains = starts[row + 1] - cell - 1, 0, simd.splat(0, Lane)
+        while True:
+            later = simd.load(utilities, cell + 1 + done)
+            simd.store(cell_utilities, size + done, later)
+            simd.store(cell_slots, size + done, simd.load(positions, cell + 1 + done))
+            simd.store(cell_rows, size + done, count)
+            gains += simd.where(simd.lane_numbers() < length - done, simd.maximum(later, 0), 0)
+            done += WIDTH
+            if done >= length:
+                break
+        prefixes[count], reach[count] = prefix, prefix + simd.total(gains)
+        weights[count] = 1 if is_root else parent.weights[row]
+        size += length
+        count += length > 0
+    table.picked_prefixes, table.picked_weights, table.picked_reach = prefixes, weights, reach
+    table.cell_rows, table.cell_slots = cell_rows[:size], cell_slots[:size]
+    table.cell_utilities, table.cell_row_count = cell_utilities[:size], count
+    if len(frame.offered) - frame.position <= size:
+        offer_later(frame)
+    else:
+        _offer_those_in(frame, table.cell_slots)
+    table.listed = len(frame.live)
+
+
+def _offer_those_in(frame: Frame, cell_slots: Int32s) -> None:
+    marks, slots, count = frame.worker.marks, frame.worker.slots, 0
+    for slot in cell_slots:
+        slots[count] = slot
+        count += marks[slot] == 0
+        marks[slot] = 1
+    frame.live = slots[:count]
+    for slot in frame.live:
+        marks[slot] = 0
+
+
+def drop_dead_cells(table: Table, frame: Frame) -> None:
+    """Remove the cells of dropped candidates, and bring each row's reach up to date."""
+    if table.listed == len(frame.live):
+        return
+    marks = frame.worker.marks
+    rows, slots, utilities = table.cell_rows, table.cell_slots, table.cell_utilities
+    for slot in frame.live:
+        marks[slot] = 1
+    size = 0
+    for cell in range(len(slots)):
+        slot = slots[cell]
+        rows[size], slots[size], utilities[size] = rows[cell], slot, utilities[cell]
+        size += marks[slot]
+    for slot in frame.live:
+        marks[slot] = 0
+    prefixes, reach = table.picked_prefixes, table.picked_reach
+    gain, previous, row_count = 0, -1, 0
+    for cell in range(size):
+        row = rows[cell]
+        gain = gain * (row == previous) + max(utilities[cell], 0)
+        reach[row] = prefixes[row] + gain
+        row_count += row != previous
+        previous = row
+    table.cell_rows, table.cell_slots = rows[:size], slots[:size]
+    table.cell_utilities, table.cell_row_count = utilities[:size], row_count
+    table.listed = len(frame.live)
+
+
+def measure(table: Table, frame: Frame) -> None:
+    drop_dead_cells(table, frame)
+    local_utility, support = frame.measures.local_utility, frame.measures.support
+    rows, slots, utilities = table.cell_rows, table.cell_slots, table.cell_utilities
+    reach, weights = table.picked_reach, table.picked_weights
+    for slot in frame.live:
+        local_utility[slot] = support[slot] = 0
+    for cell in range(len(slots)):
+        row, slot = rows[cell], slots[cell]
+        local_utility[slot] += max(reach[row] + min(utilities[cell], 0), 0)
+        support[slot] += weights[row]
+
+
+def arrange(table: Table, frame: Frame) -> None:
+    """Sort each row by the new positions, and add it to an equal row if there is one."""
+    cell_rows, slots, position_of = table.cell_rows, table.cell_slots, frame.measures.position
+    most = table.cell_row_count
+    rows = table.sparse = keep(frame, 1, SparseRows)[0]
+    starts = rows.starts = keep(frame, most + 1, np.int32)
+    positions = rows.positions = keep(frame, len(slots), np.int32)
+    utilities = rows.utilities = keep(frame, len(slots), Lane)
+    prefixes, weights = keep(frame, most, Lane), keep(frame, most, Lane)
+    unsorted = borrow(frame, len(frame.live), np.int32)
+    utility_at = borrow(frame, len(frame.live), Lane)
+    bits = bucket_bits(most)
+    buckets = borrow(frame, 1 << bits, np.int32)
+    buckets[:] = -1
+    count = cell = starts[0] = 0
+    while cell < len(slots):
+        picked, length, key = cell_rows[cell], 0, 0
+        while cell < len(slots) and cell_rows[cell] == picked:
+            position = unsorted[length] = position_of[slots[cell]]
+            utility_at[position] = table.cell_utilities[cell]
+            mixed = (position + 1) * 0x2545F4914F6CDD1D
+            key += mixed ^ (mixed >> 29)
+            length += 1
+            cell += 1
+        ordered = positions[starts[count] :][:length]
+        sort_distinct(unsorted[:length], ordered)
+        bucket = bucket_of(key, bits)
+        row = buckets[bucket]
+        if row < 0 or not _equal(ordered, positions[starts[row] : starts[row + 1]]):
+            # On a collision the older row is forgotten: a missed merge costs time, nothing else.
+            row = buckets[bucket] = count
+            starts[row + 1] = starts[row] + length
+            prefixes[row], weights[row] = table.picked_prefixes[picked], table.picked_weights[picked]
+            for index in range(length):
+                utilities[starts[row] + index] = utility_at[ordered[index]]
+            count += 1
+        else:
+            prefixes[row] += table.picked_prefixes[picked]
+            weights[row] += table.picked_weights[picked]
+            for index in range(length):
+                utilities[starts[row] + index] += utility_at[ordered[index]]
+    table.row_count, table.prefixes, table.weights, table.width = count, prefixes, weights, 0
+    _index_and_sum(table, frame)
+
+
+def _equal(first: Int32s, second: Int32s) -> bool:
+    if len(first) != len(second):
+        return False
+    for index in range(len(first)):
+        if first[index] != second[index]:
+            return False
+    return True
+
+
+def _index_and_sum(table: Table, frame: Frame) -> None:
+    """List each position's holders, and fill in the measures that depend on the order."""
+    rows, live, measures = table.sparse, frame.live, frame.measures
+    starts, positions, utilities = rows.starts, rows.positions, rows.utilities
+    next_holder = rows.first_holder = keep(frame, len(live) + 2, np.int32)
+    holders = rows.holders = keep(frame, starts[table.row_count], np.int32)
+    next_holder[:] = 0
+    for position in positions[: len(holders)]:
+        next_holder[position + 2] += 1
+    for position in range(len(live)):
+        next_holder[position + 2] += next_holder[position + 1]
+        slot = live[position]
+        measures.utility[slot] = measures.positive_utility[slot] = 0
+        measures.remaining[slot] = measures.subtree_utility[slot] = 0
+    utility_sum, positive_utility = measures.utility, measures.positive_utility
+    remaining, subtree_utility = measures.remaining, measures.subtree_utility
+    for row in range(table.row_count):
+        later, prefix = 0, table.prefixes[row]
+        for cell in range(starts[row + 1] - 1, starts[row] - 1, -1):
+            position, utility = positions[cell], utilities[cell]
+            holders[next_holder[position + 1]] = row
+            next_holder[position + 1] += 1
+            slot = live[position]
+            utility_sum[slot] += prefix + utility
+            positive_utility[slot] += max(prefix + utility, 0)
+            remaining[slot] += later
+            subtree_utility[slot] += max(prefix + utility + later, 0)
+            later += max(utility, 0)
+
+
+def list_rows(table: Table, frame: Frame, out: RowList) -> None:
+    rows = table.sparse
+    holders, room = holders_of(rows, out.position), 0
+    for row in holders:
+        room += rows.starts[row + 1] - rows.starts[row]
+    begin_rows(frame, out, len(holders), room)
+    for row in holders:
+        for cell in range(rows.starts[row], rows.starts[row + 1]):
+            add_cell(frame, out, rows.positions[cell], rows.utilities[cell])
+        own = rows.utilities[find_cell(rows, row, out.position)]
+        end_row(out, table.prefixes[row] + own, table.weights[row])

@@ -1,0 +1,85 @@
+"""The two structures. Folded rows are merged projections that turn dense where that pays."""
+
+from __future__ import annotations
+
+from hui_framework import Frame, structure
+from hui_framework.components import Structure
+from hui_framework.engine.node import RowList
+from hui_framework.jit.simd import WIDTH
+from hui_plugins.structures.merged import dense, sparse
+from hui_plugins.structures.merged.table import Table
+
+_MOST_LANES = 2**30  # they are numbered in 32 bits
+
+
+class MergedProjection(Table):
+    """A sparse copy of the node's transactions, equal ones merged into one, as in EFIM."""
+
+    def load(self, frame: Frame) -> None:
+        self.sparse = frame.worker.root.rows
+
+    def project(self, parent: Table, frame: Frame) -> None:
+        sparse.project(self, parent, frame)
+
+    def measure(self, parent: Table, frame: Frame) -> None:
+        sparse.measure(self, frame)
+
+    def arrange(self, parent: Table, frame: Frame) -> None:
+        sparse.drop_dead_cells(self, frame)
+        sparse.arrange(self, frame)
+
+    def rows(self, frame: Frame, out: RowList) -> None:
+        sparse.list_rows(self, frame, out)
+
+
+class FoldedRows(MergedProjection):
+    """Merged rows that become vectors of utilities once a share `density` of their lanes is used."""
+
+    density: float = 0.1
+
+    def project(self, parent: Table, frame: Frame) -> None:
+        if parent.width:
+            dense.project(self, parent, frame)
+        else:
+            sparse.project(self, parent, frame)
+
+    def measure(self, parent: Table, frame: Frame) -> None:
+        if parent.width:
+            dense.measure(self, parent, frame)
+        else:
+            sparse.measure(self, frame)
+
+    def arrange(self, parent: Table, frame: Frame) -> None:
+        if parent.width:
+            dense.arrange_lanes(self, parent, frame)
+        else:
+            sparse.drop_dead_cells(self, frame)
+            width = dense.width_for(len(frame.live))
+            lanes = width * self.cell_row_count
+            too_empty = width > WIDTH and len(self.cell_slots) < self.density * lanes
+            if too_empty or lanes > _MOST_LANES:
+                sparse.arrange(self, frame)
+                return
+            dense.arrange_cells(self, frame)
+        dense.fold(self, frame)
+
+    def rows(self, frame: Frame, out: RowList) -> None:
+        if self.width:
+            dense.list_rows(self, frame, out)
+        else:
+            sparse.list_rows(self, frame, out)
+
+
+def _register(table: type[Table], *provides: str) -> Structure:
+    return structure(
+        measured=["support", "local_utility"],
+        arranged=["utility", "positive_utility", "remaining", "subtree_utility"],
+        provides=["remeasure", "dynamic-order", *provides],
+        signs="any",
+        narrow=True,
+        checked=False,
+    )(table)
+
+
+MERGED_PROJECTION = _register(MergedProjection)
+FOLDED_ROWS = _register(FoldedRows, "lanes")

@@ -1,0 +1,41 @@
+"""The record that both merged structures keep for a frame."""
+
+from hui_framework.engine.frames import SparseRows
+from hui_framework.jit import Int32s, Lane, Lanes, Record
+from hui_framework.jit.primitives import bit_length, size_of
+
+
+class Table(Record):
+    """A row stands for all the transactions that hold the prefix and the same candidates."""
+
+    row_count: int
+    prefixes: Lanes  # by row: the prefix's utility. Empty at the root, where it is 0
+    weights: Lanes  # by row: how many transactions
+    width: int  # lanes in a dense row; 0 when the rows are sparse
+    lanes: Lanes  # row after row: the utility at each position, or `absent()`
+    sparse: SparseRows
+
+    # While the frame is built: the parent's rows that hold the item just added.
+    picked_prefixes: Lanes
+    picked_weights: Lanes
+    picked_reach: Lanes  # the prefix's utility plus the gains of the live candidates
+    picked_starts: Int32s  # from a dense parent: where each row's later lanes start
+    cell_rows: Int32s  # from a sparse parent: their later cells, copied out
+    cell_slots: Int32s
+    cell_utilities: Lanes
+    cell_row_count: int  # rows that still have cells
+    listed: int  # how many candidates were live when those cells were last filtered
+
+
+def absent() -> int:
+    """The least value of a lane, which no sum reaches."""
+    return -1 << (8 * size_of(Lane) - 1)
+
+
+def bucket_bits(row_count: int) -> int:
+    """The size of the table that finds equal rows, as a power of two."""
+    return max(bit_length(row_count) + 1, 4)
+
+
+def bucket_of(key: int, bits: int) -> int:
+    return (key * 0x2545F4914F6CDD1D >> 32 & 0xFFFFFFFF) >> (32 - bits)
