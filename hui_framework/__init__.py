@@ -1,34 +1,18 @@
 """Exact, fast high-utility itemset mining, with algorithms composed from plugins."""
 
-from hui_framework.components import bound, order, pruning, search, structure
-from hui_framework.config import load_algorithm
-from hui_framework.database import Database
-from hui_framework.engine.frames import Frame
-from hui_framework.engine.node import Node, Row
-from hui_framework.errors import HuiError, InputError, LimitError, PluginError
-from hui_framework.hookspecs import hookimpl
-from hui_framework.io.reading import read
-from hui_framework.mining import mine
-from hui_framework.result import Itemset, Result
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Database",
-    "Frame",
-    "HuiError",
-    "InputError",
-    "Itemset",
-    "LimitError",
-    "Node",
-    "PluginError",
-    "Result",
-    "Row",
-    "bound",
-    "hookimpl",
-    "load_algorithm",
-    "mine",
-    "order",
-    "pruning",
-    "read",
-    "search",
-    "structure",
-]
+if TYPE_CHECKING:
+    from hui_framework.api import *  # noqa: F403
+else:
+    # On first use, so that the command line can set its process up before numpy loads.
+    def __getattr__(name):
+        if not name.startswith("__") or name == "__all__":
+            api = import_module("hui_framework.api")
+            if name in (*getattr(api, "__all__", ()), "__all__"):
+                return getattr(api, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return __getattr__("__all__")

@@ -94,7 +94,7 @@ class Algorithm:
         if missing := read - offered:
             raise InputError(
                 f"{what} reads '{min(missing)}', which {self.structure.component} does not "
-                "measure at that point. Take it out, or choose another structure from `hui plugins`."
+                "measure at that point. Take it out, or choose another structure."
             )
 
     def choices(self) -> tuple[Choice[Any], ...]:

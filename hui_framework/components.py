@@ -21,7 +21,9 @@ Signs: TypeAlias = Literal["non-negative", "any"]
 Scope: TypeAlias = Literal["subtree", "item", "itemset"]
 Moment: TypeAlias = Literal["candidate", "remeasure", "shortcut"]
 
-_TYPES: dict[object, type] = {key: kind for kind in (bool, int, float, str) for key in (kind, kind.__name__)}
+_TYPES: dict[object, type] = {
+    key: kind for kind in (bool, int, float, str) for key in (kind, kind.__name__)
+}
 
 
 @dataclass(frozen=True)
@@ -179,7 +181,9 @@ def structure(
     return make
 
 
-def search(name: str | None = None, *, provides: Iterable[str] = ()) -> Callable[[Function], Search]:
+def search(
+    name: str | None = None, *, provides: Iterable[str] = ()
+) -> Callable[[Function], Search]:
     """Make `function(run, ...)` a traversal. It runs in Python and drives kernels of its own."""
     _require_name(name, "search")
 
@@ -196,6 +200,7 @@ def search(name: str | None = None, *, provides: Iterable[str] = ()) -> Callable
 
 def _rule_maker(kind: str, name: str | None, **options: Any) -> Callable[[Function], Rule]:
     _require_name(name, kind)
+    options["needs"] = frozenset(options.get("needs", ()))
 
     def make(decorated: Function) -> Rule:
         function = getattr(decorated, "py_func", decorated)
@@ -216,7 +221,7 @@ def _rule_maker(kind: str, name: str | None, **options: Any) -> Callable[[Functi
             parameters |= dict.fromkeys(("negatives_last", "dynamic"), Parameter(bool, False))
         return Rule(
             **_describe(kind, name, function, origin),
-            **options | {"needs": frozenset(options.get("needs", ()))},
+            **options,
             parameters=parameters,
             py_func=function,
         )

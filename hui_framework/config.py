@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from hui_framework.algorithm import KINDS, LISTS, Algorithm, Choice
 from hui_framework.components import Component, Value
@@ -186,8 +186,7 @@ def _convert(value: Any, kind: type, what: str) -> Value:
         value = int(value)
     if type(value) is not kind:
         raise InputError(f"{what} takes {_TYPE_NAMES[kind]}, not {reprlib.repr(value)}.")
-    converted: Value = value
-    return converted
+    return cast(Value, value)
 
 
 def _with_defaults(choice: Choice[Any]) -> Choice[Any]:

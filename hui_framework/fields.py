@@ -25,7 +25,8 @@ def attributes_read(function: Any, takes_table: bool) -> set[str]:
 
 def _attributes(code: types.CodeType, not_the_node: set[str]) -> Iterator[str]:
     steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-    looped, assigned = set(), set(code.co_varnames[: code.co_argcount]) - not_the_node
+    looped: set[str] = set()
+    assigned = set(code.co_varnames[: code.co_argcount]) - not_the_node
     for before, step in pairwise(steps):
         if step.opname == "STORE_FAST":
             (looped if before.opname == "FOR_ITER" else assigned).add(step.argval)

@@ -72,7 +72,10 @@ class _Columns(Record):
 
 def _precedes(columns: _Columns, first: int, second: int) -> bool:
     starts, items = columns.starts, columns.items
-    one, other = items[starts[first] : starts[first + 1]], items[starts[second] : starts[second + 1]]
+    one, other = (
+        items[starts[first] : starts[first + 1]],
+        items[starts[second] : starts[second + 1]],
+    )
     if len(one) != len(other):
         return len(one) < len(other)
     for index in range(len(one)):
@@ -118,6 +121,9 @@ def _gather(source: _Columns, order: Int64s, target: _Columns, row: int, end: in
         for item in source.items[source.starts[index] : source.starts[index + 1]]:
             items[end] = item
             end += 1
-        target.utilities[row], target.supports[row] = source.utilities[index], source.supports[index]
+        target.utilities[row], target.supports[row] = (
+            source.utilities[index],
+            source.supports[index],
+        )
         row += 1
         target.starts[row] = end

@@ -69,7 +69,7 @@ def mine(
     if stream and output is None:
         raise InputError("stream=True needs an output file.")
     if output and output.path:
-        require_writable(output.path, input_files(data))
+        require_writable(output.path, input_files(data, algorithm, plugins))
     with stopwatch.phase("compile"):
         chosen = load_algorithm(algorithm, plugins, set)
     lossy = chosen.lossy_rules()
@@ -81,7 +81,9 @@ def mine(
         if time_limit and time.monotonic() - started > time_limit:
             raise LimitError(f"Stopped at the time limit of {time_limit:g} seconds.")
         if progress:
-            progress(Progress(run.phase, run.count("done"), run.total, run.count("nodes"), sink.count))
+            progress(
+                Progress(run.phase, run.count("done"), run.total, run.count("nodes"), sink.count)
+            )
 
     with ExitStack() as files:
         writer = output and files.enter_context(
@@ -120,9 +122,13 @@ def mine(
     return Result(itemsets, database.labels, database.places, stats)
 
 
-def input_files(data: Any) -> list[Path]:
-    members = data if isinstance(data, list | tuple) else [data]
-    return [Path(member) for member in members if isinstance(member, str | os.PathLike)]
+def input_files(*arguments: Any) -> list[Path]:
+    """The existing files that some arguments name."""
+    groups = (item if isinstance(item, list | tuple) else [item] for item in arguments)
+    named = (
+        Path(item) for group in groups for item in group if isinstance(item, str | os.PathLike)
+    )
+    return [path for path in named if path.is_file()]
 
 
 def require_exact(algorithm: Algorithm, database: Database) -> None:

@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 import pluggy
 
-from hui_framework import hookspecs
+import hui_framework.hookspecs as hookspecs
 from hui_framework.components import Component
 from hui_framework.errors import InputError, suggest
 from hui_framework.plugin_files import load_plugin_file
@@ -125,7 +125,9 @@ class Registry:
         return path
 
     def _hint(self) -> str:
-        return "".join(f" The package {name} did not load: {why}" for name, why in self.broken.items())
+        return "".join(
+            f" The package {name} did not load: {why}" for name, why in self.broken.items()
+        )
 
 
 @cache

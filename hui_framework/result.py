@@ -55,7 +55,9 @@ class Result(Sequence[Itemset]):
         items = part.items[part.starts[0] : part.starts[-1]].tolist()
         names = tuple(map(self.labels.__getitem__, items))
         starts = (part.starts - part.starts[0]).tolist()
-        rows = zip(starts, starts[1:], part.utilities.tolist(), part.supports.tolist(), strict=False)
+        rows = zip(
+            starts, starts[1:], part.utilities.tolist(), part.supports.tolist(), strict=False
+        )
         for start, end, utility, support in rows:
             yield Itemset(names[start:end], in_own_units(utility, self.places), support)
 
@@ -81,7 +83,9 @@ class Result(Sequence[Itemset]):
         frame = pandas.DataFrame(
             {
                 "items": pandas.Series([itemset.items for itemset in self], dtype=object),
-                "utility": columns.utilities / 10**self.places if self.places else columns.utilities,
+                "utility": columns.utilities / 10**self.places
+                if self.places
+                else columns.utilities,
                 "support": columns.supports,
                 "length": np.diff(columns.starts),
             }

@@ -19,7 +19,9 @@ class _Loader(yaml.SafeLoader):
                 # Merges can multiply a small file into gigabytes, and `extends` does their job.
                 if key.value in seen or key.value == "<<":
                     problem = "is given twice" if key.value in seen else "is not supported"
-                    raise yaml.MarkedYAMLError(None, None, f"{key.value!r} {problem}", key.start_mark)
+                    raise yaml.MarkedYAMLError(
+                        None, None, f"{key.value!r} {problem}", key.start_mark
+                    )
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
 

@@ -1,15 +1,20 @@
-"""Helpers for a structure's `project` and `measure`."""
+"""Helpers for a structure's methods."""
 
-from hui_framework.engine.frames import Frame
-from hui_framework.engine.rows import find_cell, holders_of
+import numpy as np
+
+from hui_framework.engine.frames import Frame, borrow
+from hui_framework.engine.rows import find_cell, holders_of, sort_distinct
+from hui_framework.jit import Int32s, simd
+from hui_framework.jit.simd import WIDTH
 
 
 def offer_later(frame: Frame) -> None:
     """Make every later candidate of the parent a candidate of this frame."""
-    first = frame.position + 1
-    live = frame.live = frame.worker.slots[: len(frame.offered) - first]
-    for index in range(len(live)):
-        live[index] = first + index
+    first, slots = frame.position + 1, frame.worker.slots
+    count = len(frame.offered) - first
+    for start in range(0, count, WIDTH):
+        simd.store(slots, start, simd.lane_numbers() + (first + start))
+    frame.live = slots[:count]
 
 
 def offer_companions(frame: Frame) -> None:
@@ -20,15 +25,29 @@ def offer_companions(frame: Frame) -> None:
     if frame.depth > 1:
         offer_later(frame)
         return
-    rows, marks, slots = frame.worker.root.rows, frame.worker.marks, frame.worker.slots
-    count, most = 0, len(frame.offered) - frame.position - 1
+    rows, most = frame.worker.root.rows, len(frame.offered) - frame.position - 1
+    met, count = borrow(frame, most + 1, np.int32), 0
     for row in holders_of(rows, frame.position):
-        for slot in rows.positions[find_cell(rows, row, frame.position) + 1 : rows.starts[row + 1]]:
-            slots[count] = slot
-            count += marks[slot] == 0
-            marks[slot] = 1
+        later = rows.positions[find_cell(rows, row, frame.position) + 1 : rows.starts[row + 1]]
+        count = add_unmarked(frame, later, met, count)
         if count == most:
             break
-    frame.live = slots[:count]
-    for slot in frame.live:
+    unmark(frame, met[:count])
+    frame.live = frame.worker.slots[:count]
+    sort_distinct(met[:count], frame.live)
+
+
+def add_unmarked(frame: Frame, slots: Int32s, met: Int32s, count: int) -> int:
+    """Mark slots, and add the new ones to `met`. Returns how many it then holds."""
+    marks = frame.worker.marks
+    for slot in slots:
+        met[count] = slot
+        count += marks[slot] == 0
+        marks[slot] = 1
+    return count
+
+
+def unmark(frame: Frame, slots: Int32s) -> None:
+    marks = frame.worker.marks
+    for slot in slots:
         marks[slot] = 0

@@ -31,7 +31,10 @@ def report(worker: Worker, length: int, utility: int, support: int) -> None:
     shared = min(found.shared, length)
     entry = append(found.stream, _HEADER + length - shared)
     entry[_SHARED], entry[_LENGTH], entry[_SUPPORT] = shared, length, support
-    entry[_UTILITY_LOW], entry[_UTILITY_HIGH] = ((utility + 2**31) & 0xFFFFFFFF) - 2**31, utility >> 32
+    entry[_UTILITY_LOW], entry[_UTILITY_HIGH] = (
+        ((utility + 2**31) & 0xFFFFFFFF) - 2**31,
+        utility >> 32,
+    )
     for index in range(shared, length):
         entry[_HEADER + index - shared] = path[index]
     found.shared = length

@@ -96,7 +96,9 @@ class Program:
     def stand_in(self, function: Function, narrow: bool) -> Code:
         if (function, narrow) not in self._linked:
             address = entry_address(function, arguments_of(function), Variant(narrow))
-            self._linked[function, narrow] = Code(self.algorithm.search.component, function, address)
+            self._linked[function, narrow] = Code(
+                self.algorithm.search.component, function, address
+            )
         return self._linked[function, narrow]
 
     def call(self, choice: Choice[Rule], database: Database, threshold: int, narrow: bool) -> Call:
@@ -107,7 +109,9 @@ class Program:
         try:
             layout = layouts.layout_of_value(arguments)
         except TypeError as error:
-            raise PluginError(f"{rule.origin}: what prepare returns cannot be used: {error}.") from None
+            raise PluginError(
+                f"{rule.origin}: what prepare returns cannot be used: {error}."
+            ) from None
         assert isinstance(layout, layouts.TupleOf)
 
         def make() -> Function:
@@ -153,7 +157,9 @@ class Program:
             for record, call in zip(records, calls, strict=True):
                 record.address, record.arguments = call.code.address, call.words
             setattr(plan, stage, records)
-        plan.itemset_before = plan.itemset[: sum(not call.choice.reads for call in stages["itemset"])]
+        plan.itemset_before = plan.itemset[
+            : sum(not call.choice.reads for call in stages["itemset"])
+        ]
         return plan
 
     def explain_failure(self, address: int, frame: Frame, calls: list[Call]) -> BaseException:
@@ -166,7 +172,9 @@ class Program:
         try:
             code.adapter(frame, *rule)
         except KernelError:
-            code = next(code for code in self._linked.values() if code.component.kind == "structure")
+            code = next(
+                code for code in self._linked.values() if code.component.kind == "structure"
+            )
         except Exception as error:
             return _blame(code.component, error)
         return PluginError(

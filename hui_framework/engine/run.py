@@ -78,7 +78,9 @@ class Run:
     def pruned(self) -> dict[str, int]:
         counts = Counter({rule.name: 0 for rule in self.algorithm.rules})
         for workspace in self.workspaces:
-            for stages, plan in zip(self._stages, (workspace.root_plan, workspace.plan), strict=True):
+            for stages, plan in zip(
+                self._stages, (workspace.root_plan, workspace.plan), strict=True
+            ):
                 for stage in set(STAGES) - {"order"}:
                     for rule, record in zip(stages[stage], getattr(plan, stage), strict=True):
                         counts[rule.choice.name] += record.pruned
@@ -112,7 +114,9 @@ class Run:
         for _ in range(self._threads):
             plans = map(program.make_plan, self._stages, (root_steps, structure_steps))
             self.workspaces.append(
-                Workspace(builder.root, structure, (next(plans), next(plans)), longest, self.threshold)
+                Workspace(
+                    builder.root, structure, (next(plans), next(plans)), longest, self.threshold
+                )
             )
         self.root: Frame = self.workspaces[0].frames[0]
 

@@ -32,7 +32,9 @@ class Workspace:
         self._chunks = Chunk(), Chunk()
         self._marks = Records(Arena, len(frames))
         self._tables = _tables(structure, len(frames))
-        self._measures = Measures(**{name: np.zeros(room, np.int64) for name in fields_of(Measures)})
+        self._measures = Measures(
+            **{name: np.zeros(room, np.int64) for name in fields_of(Measures)}
+        )
         self._node = Node(_list=RowList())
         self.worker = Worker(
             root=root,

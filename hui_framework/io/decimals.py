@@ -30,7 +30,9 @@ def exact_decimals(values: Sequence[Any], place: Callable[[int], str]) -> tuple[
     for cell in np.flatnonzero(~is_float).tolist():
         digits[cell], places[cell] = _split(values[cell], cell, place)
     cells = np.flatnonzero(is_float)
-    floats = np.array(values if is_float.all() else [values[cell] for cell in cells], np.float64)
+    floats = np.array(
+        values if is_float.all() else [values[cell] for cell in cells.tolist()], np.float64
+    )
     others = float((np.abs(digits) / 10.0**places).sum())
     digits[cells], places[cells] = float_decimals(floats, lambda at: place(cells[at]), others)
     return digits, places

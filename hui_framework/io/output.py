@@ -73,7 +73,9 @@ def writing(path: Path | None) -> Iterator[BinaryIO]:
     except OSError as error:
         import errno
 
-        kind = LimitError if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else InputError
+        kind = (
+            LimitError if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else InputError
+        )
         raise kind(f"Cannot write {path or 'standard output'}: {error.strerror}.") from None
 
 
@@ -85,5 +87,9 @@ def require_writable(path: Path, others: Iterable[Path] = ()) -> None:
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
     for other in others:
         both_files = path.is_file() and other.is_file()
-        if path.samefile(other) if both_files else not path.exists() and path.resolve() == other.resolve():
+        if (
+            path.samefile(other)
+            if both_files
+            else not path.exists() and path.resolve() == other.resolve()
+        ):
             raise InputError(f"Writing {path} would overwrite {other}. Choose another name.")

@@ -92,7 +92,9 @@ class _Reader:
             words = part.codes < 0
             part.codes[words] = SMALL + numbers[-1 - part.codes[words]]
         directives = (_line_at(padded, at) for at in block.directives[: block.directive_count])
-        named = (re.fullmatch(rb"(?i)@ITEM\s*=\s*(.+?)\s*=\s*(.+?)\s*", line) for line in directives)
+        named = (
+            re.fullmatch(rb"(?i)@ITEM\s*=\s*(.+?)\s*=\s*(.+?)\s*", line) for line in directives
+        )
         spaced = None
         if block.spaced_line and not block.has_tabs:
             spaced = block.spaced_line - 1, _uneven(padded.splitlines()[block.spaced_line - 1])

@@ -98,6 +98,18 @@ def _put(letters: Bytes, start: int, end: int, text: Bytes, at: int) -> int:
     return at + end - start
 
 
+def put_amount(text: Bytes, at: int, amount: int, places: int) -> int:
+    """Write a scaled amount that is not negative. Returns where it ends."""
+    if places == 0:
+        return _put_digits(text, at, amount)
+    unit = 1
+    for _ in range(places):
+        unit *= 10
+    at = _put_digits(text, at, amount // unit)
+    text[at] = _POINT
+    return _put_long(text, at + 1, amount % unit, places)
+
+
 def _put_digits(text: Bytes, at: int, number: int) -> int:
     """A number that is not negative."""
     if number >= 10**8:
@@ -132,9 +144,6 @@ def _format(
 ) -> int:
     letters, bounds, places = pieces.letters, pieces.starts, pieces.places
     labels = bounds[_FIRST_LABEL:]
-    unit = 1
-    for _ in range(places):
-        unit *= 10
     at = 0
     for index in range(len(utilities)):
         at = _put(letters, bounds[_HEAD], bounds[_HEAD + 1], text, at)
@@ -142,12 +151,7 @@ def _format(
             at = _put(letters, labels[item], labels[item + 1], text, at)
         at -= pieces.separator_size
         at = _put(letters, bounds[_BEFORE_UTILITY], bounds[_BEFORE_UTILITY + 1], text, at)
-        if places:
-            at = _put_digits(text, at, utilities[index] // unit)
-            text[at] = _POINT
-            at = _put_long(text, at + 1, utilities[index] % unit, places)
-        else:
-            at = _put_digits(text, at, utilities[index])
+        at = put_amount(text, at, utilities[index], places)
         if bounds[_BEFORE_SUPPORT] < bounds[_BEFORE_SUPPORT + 1]:
             at = _put(letters, bounds[_BEFORE_SUPPORT], bounds[_BEFORE_SUPPORT + 1], text, at)
             at = _put_digits(text, at, supports[index])

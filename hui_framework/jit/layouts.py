@@ -9,6 +9,7 @@ import ctypes
 import math
 import struct
 import typing
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Self, TypeAlias, TypeVar
@@ -91,6 +92,7 @@ class Record:
                 raise AttributeError(f"{type(self).__name__} has no field '{name}'") from None
 
 
+T = TypeVar("T")
 R = TypeVar("R", bound=Record)
 
 
@@ -130,6 +132,10 @@ class Records(Generic[R]):
         return self.address + 8 * words_in(self.kind) * np.arange(len(self))
 
 
+def _once_per_class(function: Callable[[type[Record]], T]) -> Callable[[type[Record]], T]:
+    return cache(function)  # type: ignore[return-value]  # mypy doubts that a class is hashable
+
+
 def is_record(layout: object) -> typing.TypeGuard[type[Record]]:
     return isinstance(layout, type) and issubclass(layout, Record)
 
@@ -161,7 +167,7 @@ def layout_of_value(value: object) -> Layout:
     raise TypeError(f"a {type(value).__name__} is not a number, a numeric array or a tuple of them")
 
 
-@cache
+@_once_per_class
 def fields_of(kind: type[Record]) -> dict[str, tuple[int, Layout]]:
     """Each field's offset in words, and its layout."""
     fields, offset = {}, 0
@@ -172,7 +178,7 @@ def fields_of(kind: type[Record]) -> dict[str, tuple[int, Layout]]:
     return fields
 
 
-@cache
+@_once_per_class
 def words_in(kind: type[Record]) -> int:
     return sum(width_of(layout) for _, layout in fields_of(kind).values())
 
@@ -196,7 +202,8 @@ def view(address: int, count: int, element: type[Any]) -> Any:
     dtype = np.dtype(np.int64 if element is Lane else element)
     if not count:
         return np.empty(0, dtype)
-    return np.frombuffer((ctypes.c_char * int(count * dtype.itemsize)).from_address(address), dtype)
+    memory = (ctypes.c_char * int(count * dtype.itemsize)).from_address(address)
+    return np.frombuffer(memoryview(memory), dtype)
 
 
 def encode(layout: Layout, value: Any) -> list[int]:

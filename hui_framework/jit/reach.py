@@ -12,7 +12,10 @@ import numpy as np
 from hui_framework.jit import layouts
 
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "numba"}
-_PRIMITIVES = ("hui_framework.jit.primitives", "hui_framework.jit.simd")  # in the toolchain's digest
+_PRIMITIVES = (
+    "hui_framework.jit.primitives",
+    "hui_framework.jit.simd",
+)  # in the toolchain's digest
 
 
 def is_library(module_name: str | None) -> bool:

@@ -59,6 +59,10 @@ def minimum(first: Vector, second: Vector) -> Vector:
     return np.minimum(first, second)
 
 
+def first(vector: Vector) -> int:
+    return int(vector[0])
+
+
 def total(vector: Vector) -> int:
     return int(vector.sum())
 

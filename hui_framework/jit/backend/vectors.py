@@ -78,7 +78,14 @@ def _define_operator(function: Any, instruction: str) -> None:
 for _name in ("add", "sub", "mul", "and_", "or_"):
     _define_operator(getattr(operator, _name), _name)
     _define_operator(getattr(operator, "i" + _name.rstrip("_")), _name)
-for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
+for _name, _symbol in {
+    "lt": "<",
+    "le": "<=",
+    "gt": ">",
+    "ge": ">=",
+    "eq": "==",
+    "ne": "!=",
+}.items():
     _define_operator(getattr(operator, _name), _symbol)
 
 
@@ -191,6 +198,14 @@ def _lanewise(instruction: str, *operands: Any) -> tuple[Any, Emit]:
 
 implements(simd.maximum)(lambda *operands: _lanewise("smax", *operands))
 implements(simd.minimum)(lambda *operands: _lanewise("smin", *operands))
+
+
+@implements(simd.first)
+def _first(_: Any) -> tuple[Any, Emit]:
+    def emit(context: Any, builder: Any, value: Any) -> Any:
+        return builder.sext(builder.extract_element(value, STATUS(0)), WORD)
+
+    return types.int64, emit
 
 
 @implements(simd.total)

@@ -8,7 +8,8 @@ from hui_framework.engine.frames import borrow
 from hui_framework.jit import Lane, Lanes, simd
 from hui_framework.jit.primitives import bit_length, count_ones, lowest_one, record_at
 from hui_framework.jit.simd import WIDTH
-from hui_plugins.structures.merged.table import Table, absent
+from hui_plugins.structures.lanes import absent
+from hui_plugins.structures.merged.table import Table
 
 _LOW = 4  # the subsets of this many candidates fill one vector
 _UTILITY, _SUPPORT, _FIRST_OWN = range(3)  # the vectors of a group
@@ -50,7 +51,9 @@ def _group_rows(table: Table, groups: Lanes, stride: int, high: int) -> None:
         _add(group, _UTILITY, simd.where(held, utility, 0))
         _add(group, _SUPPORT, simd.where(held, simd.splat(table.weights[row], Lane), 0))
         for item in range(high):  # an absent one adds a value that is never read
-            _add(group, _FIRST_OWN + item, simd.where(held, simd.splat(lanes[_LOW + item], Lane), 0))
+            _add(
+                group, _FIRST_OWN + item, simd.where(held, simd.splat(lanes[_LOW + item], Lane), 0)
+            )
 
 
 def _add(group: Lanes, vector: int, more: simd.Vector) -> None:

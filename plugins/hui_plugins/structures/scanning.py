@@ -1,23 +1,27 @@
-"""Measure candidates by scanning the root's rows, for structures that copy no utilities."""
+"""Measure candidates by reading the root's rows, for structures that copy no utilities."""
 
 from hui_framework import Frame
 from hui_framework.engine.frames import POSITIVE_UTILITY, REMAINING
 from hui_framework.jit import Int32s, Lanes
 
 
-def mark_candidates(frame: Frame) -> None:
-    """Set `worker.marks`, by root position, to 1 + each live slot, and zero their measures."""
+def root_position(frame: Frame, slot: int) -> int:
+    return int(frame.worker.root.position[frame.offered[slot]])
+
+
+def begin_tally(frame: Frame) -> None:
+    """Mark each live candidate's root position with 1 + its slot, and zero its measures."""
     measures = frame.measures
     for slot in frame.live:
-        frame.worker.marks[frame.worker.root.position[frame.offered[slot]]] = slot + 1
+        frame.worker.marks[root_position(frame, slot)] = slot + 1
         measures.support[slot] = measures.utility[slot] = measures.positive_utility[slot] = 0
         measures.remaining[slot] = measures.subtree_utility[slot] = 0
         measures.local_utility[slot] = measures.twu[slot] = 0
 
 
-def unmark_candidates(frame: Frame) -> None:
+def end_tally(frame: Frame) -> None:
     for slot in frame.live:
-        frame.worker.marks[frame.worker.root.position[frame.offered[slot]]] = 0
+        frame.worker.marks[root_position(frame, slot)] = 0
 
 
 def tally_row(frame: Frame, positions: Int32s, utilities: Lanes, prefix: int) -> None:

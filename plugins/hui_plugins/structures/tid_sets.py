@@ -6,31 +6,31 @@ import numpy as np
 
 from hui_framework import Frame, structure
 from hui_framework.engine.candidates import offer_later
-from hui_framework.engine.frames import MEASURES, ROWS, SUPPORT, TWU, keep
+from hui_framework.engine.frames import MEASURES, ROWS, SUPPORT, TWU, borrow, keep
 from hui_framework.engine.rows import find_cell, holders_of
 from hui_framework.jit import Int32s, Record
-from hui_plugins.structures.scanning import mark_candidates, tally_row, unmark_candidates
+from hui_plugins.structures.scanning import begin_tally, end_tally, root_position, tally_row
 
 
 class TidSets(Record):
     """A node holds only the ids of its transactions, and reads the database for every measure."""
 
     tids: Int32s
-    cells: Int32s  # where the prefix's last item lies in each of them
+    starts: Int32s  # in each of them, the cell that follows the prefix
 
     def load(self, frame: Frame) -> None:
         """The root's sets are the holders of its rows."""
 
     def project(self, parent: TidSets, frame: Frame) -> None:
-        root = frame.worker.root
-        position = root.position[frame.offered[frame.position]]
-        among = holders_of(root.rows, position) if frame.depth == 1 else parent.tids
-        tids, cells = keep(frame, len(among), np.int32), keep(frame, len(among), np.int32)
+        rows, position = frame.worker.root.rows, root_position(frame, frame.position)
+        among = holders_of(rows, position) if frame.depth == 1 else parent.tids
+        tids, starts = keep(frame, len(among), np.int32), borrow(frame, len(among), np.int32)
         size = 0
         for tid in among:
-            tids[size], cells[size] = tid, find_cell(root.rows, tid, position)
-            size += cells[size] >= 0
-        self.tids, self.cells = tids[:size], cells[:size]
+            cell = find_cell(rows, tid, position)
+            tids[size], starts[size] = tid, cell + 1
+            size += cell >= 0
+        self.tids, self.starts = tids[:size], starts
         offer_later(frame)
 
     def measure(self, parent: TidSets, frame: Frame) -> None:
@@ -38,11 +38,11 @@ class TidSets(Record):
             return
         root, marks = frame.worker.root, frame.worker.marks
         rows, twu, support = root.rows, frame.measures.twu, frame.measures.support
-        needs_utilities = frame.wanted & ~(TWU | SUPPORT | ROWS) != 0
-        mark_candidates(frame)
+        needs_utilities = frame.wanted & ~(TWU | SUPPORT | ROWS) != 0  # phase 1 does not
+        begin_tally(frame)
         for index in range(len(self.tids)):
             tid = self.tids[index]
-            rest = slice(self.cells[index] + 1, rows.starts[tid + 1])
+            rest = slice(self.starts[index], rows.starts[tid + 1])
             if frame.wanted & TWU or not needs_utilities:
                 gain = root.gain[tid]
                 for position in rows.positions[rest]:
@@ -54,7 +54,7 @@ class TidSets(Record):
                 for item in frame.worker.path[: frame.depth]:
                     prefix += rows.utilities[find_cell(rows, tid, root.position[item])]
                 tally_row(frame, rows.positions[rest], rows.utilities[rest], prefix)
-        unmark_candidates(frame)
+        end_tally(frame)
 
 
 TID_SETS = structure(

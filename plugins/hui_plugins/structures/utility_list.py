@@ -6,7 +6,7 @@ import numpy as np
 
 from hui_framework import Frame, structure
 from hui_framework.engine.candidates import offer_companions
-from hui_framework.engine.frames import LOCAL_UTILITY, SUBTREE_UTILITY, borrow, keep
+from hui_framework.engine.frames import LOCAL_UTILITY, MEASURES, SUBTREE_UTILITY, borrow, keep
 from hui_framework.jit import Int32s, Int64s, Lane, Lanes, Record, Records
 
 _SEARCH_RATIO = 12  # when Py is this many times longer than Px, search it instead of scanning it
@@ -185,14 +185,7 @@ def _sum_list(table: UtilityLists, px: Entry, pxy: Entry, frame: Frame, slot: in
 
 UTILITY_LIST = structure(
     "utility-list",
-    measured=[
-        "utility",
-        "support",
-        "positive_utility",
-        "remaining",
-        "subtree_utility",
-        "local_utility",
-    ],
+    measured=set(MEASURES) - {"twu"},
     signs="any",
     narrow=True,
     checked=False,

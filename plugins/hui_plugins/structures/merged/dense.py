@@ -8,7 +8,8 @@ from hui_framework.engine.frames import POSITIVE_UTILITY, REMAINING, borrow, kee
 from hui_framework.engine.node import RowList, add_cell, begin_rows, end_row
 from hui_framework.jit import Int32s, Int64s, Lane, Lanes, simd
 from hui_framework.jit.simd import WIDTH
-from hui_plugins.structures.merged.table import Table, absent, bucket_bits, bucket_of
+from hui_plugins.structures.lanes import absent, gains_of, local_terms, where_held
+from hui_plugins.structures.merged.table import Table, bucket_bits, bucket_of
 
 
 def width_for(candidates: int) -> int:
@@ -50,15 +51,11 @@ def measure(table: Table, parent: Table, frame: Frame) -> None:
     for row in range(len(starts)):
         gains = simd.splat(0, Lane)
         for block in range(len(live_bits)):
-            gains += _gains(simd.load(lanes, starts[row] + WIDTH * block), live_bits[block])
+            gains += gains_of(simd.load(lanes, starts[row] + WIDTH * block), live_bits[block])
         table.picked_reach[row] = table.picked_prefixes[row] + simd.total(gains)
     for block in range(len(live_bits)):
         if live_bits[block]:
             _measure_block(table, lanes, frame, WIDTH * block, live_bits[block], False)
-
-
-def _gains(utilities: simd.Vector, bits: int) -> simd.Vector:
-    return simd.where(simd.mask_of(bits), simd.maximum(utilities, 0), 0)
 
 
 def _measure_block(
@@ -69,10 +66,9 @@ def _measure_block(
     local_utility = support = simd.splat(0, Lane)
     for row in range(len(starts)):
         own = simd.load(lanes, starts[row] + offset)
-        reach = prefixes[row] + simd.total(_gains(own, bits)) if is_only_block else reaches[row]
-        present = own != absent()
-        local_utility += simd.where(present, simd.maximum(simd.minimum(own, 0) + reach, 0), 0)
-        support += simd.where(present, simd.splat(weights[row], Lane), 0)
+        reach = prefixes[row] + simd.total(gains_of(own, bits)) if is_only_block else reaches[row]
+        local_utility += local_terms(own, reach)
+        support += where_held(own, simd.splat(weights[row], Lane))
     simd.store(frame.measures.local_utility, frame.position + 1 + offset, local_utility)
     simd.store(frame.measures.support, frame.position + 1 + offset, support)
 
@@ -181,18 +177,17 @@ def _sum_lanes(table: Table, frame: Frame, width: int) -> None:
         utility = subtree = positive = remaining = simd.splat(0, Lane)
         for row in range(table.row_count):
             own = simd.load(lanes, row * width + offset)
-            present, gains = own != absent(), simd.maximum(own, 0)
+            gains, total = simd.maximum(own, 0), own + prefixes[row]
             later = simd.sums_after(gains)
             if width > WIDTH:
                 carried = gains_after[row] if offset + WIDTH < width else 0
                 later += carried
-                gains_after[row] = carried + simd.total(gains)
-            own += prefixes[row]
-            utility += simd.where(present, own, 0)
-            subtree += simd.where(present, simd.maximum(own + later, 0), 0)
+                gains_after[row] = simd.first(gains + later)
+            utility += where_held(own, total)
+            subtree += where_held(own, simd.maximum(total + later, 0))
             if in_detail:
-                positive += simd.where(present, simd.maximum(own, 0), 0)
-                remaining += simd.where(present, later, 0)
+                positive += where_held(own, simd.maximum(total, 0))
+                remaining += where_held(own, later)
         slots = frame.live[offset : offset + WIDTH]
         _scatter(utility, slots, measures.utility, spare)
         _scatter(subtree, slots, measures.subtree_utility, spare)

@@ -7,7 +7,7 @@ cells are therefore copied out once, and each later pass is one flat loop over a
 import numpy as np
 
 from hui_framework import Frame
-from hui_framework.engine.candidates import offer_later
+from hui_framework.engine.candidates import add_unmarked, offer_later, unmark
 from hui_framework.engine.frames import SparseRows, borrow, keep
 from hui_framework.engine.node import RowList, add_cell, begin_rows, end_row
 from hui_framework.engine.rows import find_cell, holders_of, sort_distinct
@@ -60,19 +60,10 @@ def project(table: Table, parent: Table, frame: Frame) -> None:
     if len(frame.offered) - frame.position <= size:
         offer_later(frame)
     else:
-        _offer_those_in(frame, table.cell_slots)
+        slots = frame.worker.slots
+        frame.live = slots[: add_unmarked(frame, table.cell_slots, slots, 0)]
+        unmark(frame, frame.live)
     table.listed = len(frame.live)
-
-
-def _offer_those_in(frame: Frame, cell_slots: Int32s) -> None:
-    marks, slots, count = frame.worker.marks, frame.worker.slots, 0
-    for slot in cell_slots:
-        slots[count] = slot
-        count += marks[slot] == 0
-        marks[slot] = 1
-    frame.live = slots[:count]
-    for slot in frame.live:
-        marks[slot] = 0
 
 
 def drop_dead_cells(table: Table, frame: Frame) -> None:
@@ -88,8 +79,7 @@ def drop_dead_cells(table: Table, frame: Frame) -> None:
         slot = slots[cell]
         rows[size], slots[size], utilities[size] = rows[cell], slot, utilities[cell]
         size += marks[slot]
-    for slot in frame.live:
-        marks[slot] = 0
+    unmark(frame, frame.live)
     prefixes, reach = table.picked_prefixes, table.picked_reach
     gain, previous, row_count = 0, -1, 0
     for cell in range(size):
@@ -148,7 +138,10 @@ def arrange(table: Table, frame: Frame) -> None:
             # On a collision the older row is forgotten: a missed merge costs time, nothing else.
             row = buckets[bucket] = count
             starts[row + 1] = starts[row] + length
-            prefixes[row], weights[row] = table.picked_prefixes[picked], table.picked_weights[picked]
+            prefixes[row], weights[row] = (
+                table.picked_prefixes[picked],
+                table.picked_weights[picked],
+            )
             for index in range(length):
                 utilities[starts[row] + index] = utility_at[ordered[index]]
             count += 1

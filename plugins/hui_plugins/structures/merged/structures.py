@@ -33,7 +33,7 @@ class MergedProjection(Table):
 
 
 class FoldedRows(MergedProjection):
-    """Merged rows that become vectors of utilities once a share `density` of their lanes is used."""
+    """Merged rows that become vectors once the share `density` of their lanes is in use."""
 
     density: float = 0.1
 

@@ -1,8 +1,8 @@
 """The record that both merged structures keep for a frame."""
 
 from hui_framework.engine.frames import SparseRows
-from hui_framework.jit import Int32s, Lane, Lanes, Record
-from hui_framework.jit.primitives import bit_length, size_of
+from hui_framework.jit import Int32s, Lanes, Record
+from hui_framework.jit.primitives import bit_length
 
 
 class Table(Record):
@@ -25,11 +25,6 @@ class Table(Record):
     cell_utilities: Lanes
     cell_row_count: int  # rows that still have cells
     listed: int  # how many candidates were live when those cells were last filtered
-
-
-def absent() -> int:
-    """The least value of a lane, which no sum reaches."""
-    return -1 << (8 * size_of(Lane) - 1)
 
 
 def bucket_bits(row_count: int) -> int:

@@ -1,0 +1,3 @@
+from hui_framework.cli import run
+
+run()

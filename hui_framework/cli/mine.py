@@ -1,0 +1,75 @@
+"""`hui mine`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hui_framework import mining
+from hui_framework.cli import terminal
+from hui_framework.cli.options import FILE, plugin_option, set_option
+from hui_framework.config import DEFAULT_ALGORITHM
+from hui_framework.errors import InputError
+from hui_framework.io.output import FORMATS, Output, require_writable, writing
+
+
+@click.command()
+@click.argument("data", nargs=-1, required=True)
+@click.option(
+    "-a",
+    "--algorithm",
+    default=DEFAULT_ALGORITHM,
+    show_default=True,
+    metavar="NAME|FILE.yaml",
+    help="See `hui algorithms`.",
+)
+@click.option(
+    "--min-utility",
+    required=True,
+    metavar="N|P%",
+    help="The least utility to report, or a share of all positive utilities.",
+)
+@click.option("-o", "--output", type=FILE, help="Write a file, in the format of its extension.")
+@click.option("--format", metavar="F", help=f"One of: table, {', '.join(FORMATS)}.")
+@click.option("--stream", is_flag=True, help="Write itemsets as they are found, in any order.")
+@click.option(
+    "--max-results",
+    type=int,
+    metavar="N",
+    help="Fail past this many itemsets.  "
+    f"[default: {mining.DEFAULT_MAX_RESULTS:,}; none with --stream]",
+)
+@click.option("--time-limit", type=float, metavar="SECONDS", help="Fail after this long.")
+@click.option("--threads", type=int, metavar="N", help="[default: all usable cores]")
+@click.option("--stats", type=FILE, metavar="FILE.json", help="Write counts, times and memory.")
+@plugin_option
+@set_option
+@click.option("--debug", is_flag=True, help="Run your plugins as plain Python, on one thread.")
+def mine(
+    data: tuple[str, ...],
+    output: Path | None,
+    format: str | None,
+    stats: Path | None,
+    **options: Any,
+) -> None:
+    """Find the high-utility itemsets of DATA: SPMF utility files, or - for standard input."""
+    output = None if output == Path("-") else output
+    if format == "table" and (output or options["stream"]):
+        raise InputError("--format table is for the screen. Leave out -o and --stream.")
+    on_screen = output is None and sys.stdout.isatty()
+    as_table = format == "table" or (on_screen and not format and not options["stream"])
+    if stats:
+        inputs = mining.input_files(data, options["algorithm"], options["plugins"])
+        require_writable(stats, [*inputs, *filter(None, [output])])
+    with terminal.progress_bar(not options["debug"] and (as_table or not on_screen)) as progress:
+        destination = None if as_table else Output(output, format)
+        result = mining.mine(data, output=destination, progress=progress, **options)
+    if as_table:
+        terminal.print_result(result)
+    if stats:
+        with writing(stats) as file:
+            file.write(json.dumps(result.stats, indent=2, default=float).encode() + b"\n")
+    if sys.stderr.isatty():
+        terminal.say(terminal.summary(result.stats))

@@ -1,0 +1,59 @@
+"""Write a database in the SPMF utility format."""
+
+from typing import BinaryIO
+
+import numpy as np
+
+from hui_framework.database import Database
+from hui_framework.io.spmf_lines import COLON, MINUS, NEWLINE, SPACE
+from hui_framework.io.text import printable, put_amount
+from hui_framework.jit import Bytes, Int32s, Int64s, kernel
+from hui_framework.parallel import even_ranges
+
+_PART_CELLS = 1 << 18
+
+
+def write_spmf(database: Database, file: BinaryIO) -> None:
+    """SPMF reads only whole numbers as items, so other labels go in `@ITEM` lines."""
+    labels = database.labels
+    if all(
+        label.isascii() and label.isdigit() and label[0] != "0" and len(label) < 10
+        for label in labels
+    ):
+        numbers = np.array(labels, np.int64)
+    else:
+        numbers = np.arange(1, len(labels) + 1)
+        names = (f"@ITEM={number}={printable(label)}\n" for number, label in enumerate(labels, 1))
+        file.write(f"@CONVERTED_FROM_TEXT\n{''.join(names)}".encode())
+    for first, last in even_ranges(database.starts, len(database.items) // _PART_CELLS):
+        starts = database.starts[first : last + 1]
+        text = np.empty(34 * (starts[-1] - starts[0]) + 32 * len(starts), np.uint8)
+        size = _format(starts, database.items, database.utilities, numbers, database.places, text)
+        file.write(text[:size].data)
+
+
+def _put_signed(text: Bytes, at: int, amount: int, places: int, then: int) -> int:
+    text[at] = MINUS
+    at = put_amount(text, at + (amount < 0), abs(amount), places)
+    text[at] = then
+    return at + 1
+
+
+@kernel
+def _format(
+    starts: Int64s, items: Int32s, utilities: Int64s, numbers: Int64s, places: int, text: Bytes
+) -> int:
+    at = 0
+    for row in range(len(starts) - 1):
+        start, end, total = starts[row], starts[row + 1], 0
+        if start == end:
+            continue
+        for cell in range(start, end):
+            at = _put_signed(text, at, numbers[items[cell]], 0, SPACE if cell + 1 < end else COLON)
+            total += max(utilities[cell], 0)  # SPMF's miners take the total as their bound
+        at = _put_signed(text, at, total, places, COLON)
+        for cell in range(start, end):
+            at = _put_signed(
+                text, at, utilities[cell], places, SPACE if cell + 1 < end else NEWLINE
+            )
+    return at
