@@ -144,7 +144,7 @@ def _read_decimal(block: Block, at: int, cell: int) -> int:
         block.places[cell] = -exponent
         block.has_decimals = True
     block.digits[cell] = sign * digits
-    return at
+    return int(at)
 
 
 def _times_ten(digits: int, times: int, plus: int) -> int:

@@ -5,6 +5,7 @@ import hashlib
 import sys
 import types
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -45,7 +46,8 @@ def names_in(code: types.CodeType) -> set[str]:
 class Reach:
     """A walk over live objects, not files, so no way of editing code leaves a stale digest."""
 
-    def __init__(self, *roots: object) -> None:
+    def __init__(self, *roots: object, open_own_records: bool = False) -> None:
+        self._open_own_records = open_own_records
         self.functions: list[types.FunctionType] = []
         self._seen: dict[int, int] = {}
         parts = [part for root in roots for part in self._describe(root, set())]
@@ -55,6 +57,8 @@ class Reach:
         function = python_function(value)
         if function and function.__module__ in _PRIMITIVES:
             yield function.__qualname__
+        elif _is_own_record(value) and not self._open_own_records:
+            yield _own_record_digest(value)
         elif function or layouts.is_record(value):
             target = function or value
             if id(target) in self._seen:
@@ -113,6 +117,16 @@ class Reach:
         for name, getter in properties_of(kind).items():
             yield name
             yield from self._describe(getter, set())
+
+
+def _is_own_record(value: Any) -> bool:
+    return layouts.is_record(value) and value.__module__.startswith("hui_framework.")
+
+
+@cache
+def _own_record_digest(kind: Any) -> str:
+    """Nearly every kernel reaches these, and they do not change while the process lives."""
+    return Reach(kind, open_own_records=True).digest
 
 
 def properties_of(kind: type[Any]) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Check plugins against brute force."""
