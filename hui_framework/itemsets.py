@@ -37,6 +37,8 @@ class Itemsets:
 
     def ranked(self, threads: int) -> Itemsets:
         """By utility descending, then shorter first, then by items."""
+        if len(self) < 2:
+            return self
         source = _Columns(**vars(self))
         orders = for_each(lambda band: self._rank(source, band), self._bands(threads), threads)
         volumes = np.cumsum([0, *(volume for _, volume in orders)])

@@ -1,7 +1,9 @@
 """Spread calls to kernels over threads."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
 from typing import TypeVar
@@ -30,7 +32,7 @@ def thread_count(requested: int | None) -> int:
 
 def in_order(function: Callable[[A], B], jobs: Iterable[A], threads: int) -> Iterator[B]:
     """Like `map`, with a few jobs running ahead, so that memory stays bounded."""
-    if threads == 1 or (isinstance(jobs, list | range) and len(jobs) <= 1):
+    if threads == 1:
         yield from map(function, jobs)
         return
     with ThreadPoolExecutor(threads) as pool:
@@ -43,8 +45,24 @@ def in_order(function: Callable[[A], B], jobs: Iterable[A], threads: int) -> Ite
             yield running.pop(0).result()
 
 
-def for_each(function: Callable[[A], B], jobs: Iterable[A], threads: int) -> list[B]:
-    return list(in_order(function, jobs, threads))
+def for_each(function: Callable[[A], B], jobs: Sequence[A], threads: int) -> list[B]:
+    """The calling thread takes jobs too, which saves waking one."""
+    results: dict[int, B] = {}
+    waiting = iter(range(len(jobs)))
+
+    def work() -> None:
+        try:
+            for index in waiting:
+                results[index] = function(jobs[index])
+        finally:
+            deque(waiting, maxlen=0)  # after an error, the others stop too
+
+    with ThreadPoolExecutor(threads) as pool:
+        helpers = [pool.submit(work) for _ in range(min(threads, len(jobs)) - 1)]
+        work()
+        for helper in helpers:
+            helper.result()
+    return [results[index] for index in range(len(jobs))]
 
 
 def even_ranges(starts: Array, most: int) -> list[tuple[int, int]]:
@@ -52,3 +70,16 @@ def even_ranges(starts: Array, most: int) -> list[tuple[int, int]]:
     parts = max(1, min(most, int(starts[-1]) // LEAST_SHARE))
     cuts = np.searchsorted(starts, np.arange(1, parts) * (int(starts[-1]) // parts))
     return list(pairwise([0, *cuts.tolist(), len(starts) - 1]))
+
+
+class Spare(threading.local):
+    """Each thread's reusable array. Fresh memory costs more to touch than to fill."""
+
+    def __init__(self, element: type[np.generic]) -> None:
+        self._array = np.empty(0, element)
+
+    def take(self, count: int) -> Array:
+        """Valid until this thread's next call."""
+        if count > len(self._array):
+            self._array = np.empty(count + count // 2, self._array.dtype)
+        return self._array[:count]

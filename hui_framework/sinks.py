@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from hui_framework.engine.found import Batch
 from hui_framework.errors import LimitError
 from hui_framework.itemsets import Itemsets
-from hui_framework.parallel import for_each
+from hui_framework.parallel import Spare, for_each
 
 
 class Sink:
@@ -19,6 +20,7 @@ class Sink:
         self._cap, self._stream = cap, stream
         self._batches: list[Batch] = []
         self._lock = threading.Lock()
+        self._items, self._numbers = Spare(np.int32), Spare(np.int64)
 
     def deliver(self, batch: Batch) -> None:
         with self._lock:
@@ -29,9 +31,13 @@ class Sink:
                     "--min-utility or --max-results, or write them all with --stream."
                 )
         if self._stream:
-            self._stream(batch.columns())
+            numbers = self._numbers.take(3 * (batch.count + 1)).reshape(3, -1)
+            numbers[0, 0] = 0
+            itemsets = Itemsets(numbers[0], self._items.take(batch.volume), *numbers[1:, 1:])
+            batch.write_into(itemsets, 0, 0)
+            self._stream(itemsets)
         else:
-            self._batches.append(batch)
+            self._batches.append(replace(batch, stream=batch.stream.copy()))
 
     def ranked(self, threads: int) -> Itemsets:
         batches, self._batches = self._batches, []

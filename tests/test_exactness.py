@@ -1,11 +1,17 @@
 """Every valid combination of the built-ins equals brute force."""
 
+import os
+import platform
 import random
-from itertools import product
+import subprocess
+import sys
+from itertools import combinations, product
 
 import pytest
 
 import hui_framework as hui
+from hui_framework.io.spmf_writer import write_spmf
+from hui_framework.jit.machine_code import has_feature
 from hui_framework.registry import Registry
 from hui_framework.synthetic import Shape, generate
 from hui_framework.testing.cases import random_case
@@ -73,6 +79,8 @@ def test_combinations(search, structure):
     "document",
     [
         {"extends": "fhn", "structure": {"join_abort": True}},
+        {"extends": "fold", "pruning": [{"name": "subset-sum", "min_items": 1}]},
+        {"extends": "fhn", "pruning": [{"name": "subset-sum", "min_items": 1}]},
         {"extends": "fold", "pruning": [{"name": "subset-table", "items": 16, "min_length": 1}]},
         {"extends": "fold", "pruning": [{"name": "irrelevant-items", "rounds": 1}]},
     ],
@@ -171,3 +179,49 @@ def test_results_are_ranked_by_utility_then_length_then_items():
     assert len(found) == 2**16 - 1
     assert found == sorted(found, key=lambda s: (-s.utility, len(s.items), list(map(int, s.items))))
     assert all(list(s.items) == sorted(s.items, key=int) for s in found)
+
+
+def test_a_threshold_past_32_bits_when_each_item_stays_below():
+    data = [{f"{row}{item}": 2**27 for item in "abcde"} for row in range(40)]
+    unbounded = {"extends": "fold", "bounds": []}
+    assert len(hui.mine(data, min_utility=2**32 + 5, algorithm=unbounded)) == 0
+    assert len(hui.mine(data, min_utility=5 * 2**27, algorithm=unbounded)) == 40
+
+
+def best_utility(rows):
+    """For each set of rows, take every shared item that gains over them."""
+    best = 0
+    for size in range(1, len(rows) + 1):
+        for chosen in combinations(rows, size):
+            shared = set.intersection(*map(set, chosen))
+            best = max(best, sum(max(0, sum(row[item] for row in chosen)) for item in shared))
+    return best
+
+
+def test_row_sets_prunes_only_what_is_low():
+    fired = 0
+    for chance in map(random.Random, range(20)):
+        values = [-40, -11, *range(9, 40)]
+        rows = [
+            {item: chance.choice(values) for item in chance.sample(range(150), 70)}
+            for _ in range(6)
+        ]
+        threshold = best_utility(rows) - 25
+        fold, efim = (hui.mine(rows, min_utility=threshold, algorithm=a) for a in ("fold", "efim"))
+        assert answer(fold) == answer(efim) != {}
+        fired += fold.stats["pruned"]["row-sets"]
+    assert fired > 20
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="these are x86 processors")
+def test_a_processor_without_wide_vectors(tmp_path):
+    """The portable forms of the vector operations, which this machine would never pick."""
+    database = generate(Shape(500, 70, 14, losses=0.2))
+    with (tmp_path / "data.txt").open("wb") as file:
+        write_spmf(database, file)
+    hui.mine(database, min_utility="1%", output=tmp_path / "expected.txt")
+    command = [sys.executable, "-m", "hui_framework", "mine", "data.txt", "--min-utility", "1%"]
+    for features in ("", "+avx2") if has_feature("avx2") else ("",):
+        cpu = {"NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": features}
+        run = subprocess.run(command, cwd=tmp_path, env=os.environ | cpu, capture_output=True)
+        assert run.stdout == (tmp_path / "expected.txt").read_bytes() != b""

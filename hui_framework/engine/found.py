@@ -55,18 +55,13 @@ class Batch:
     volume: int
     longest: int
 
-    def columns(self) -> Itemsets:
-        itemsets = Itemsets.empty(self.count, self.volume)
-        self.write_into(itemsets, 0, 0)
-        return itemsets
-
     def write_into(self, itemsets: Itemsets, first: int, offset: int) -> None:
         """Fill in itemsets from number `first` on, and their items from `offset` on."""
-        last = first + self.count
+        last, stride = first + self.count, (self.longest + WIDTH) & -WIDTH
         _expand(
             self.stream,
-            np.full((self.longest + 1) * (self.longest + 2 * WIDTH), -1, np.int32),
-            self.longest + 2 * WIDTH,
+            np.empty((self.longest + 1) * stride, np.int32),
+            stride,
             itemsets.items[: offset + self.volume],
             offset,
             itemsets.starts[first + 1 : last + 1],
@@ -76,8 +71,9 @@ class Batch:
 
 
 def take_batch(found: Found) -> Batch:
+    """Its stream is valid until the worker goes on."""
     stream = found.stream
-    batch = Batch(stream.room[: stream.size].copy(), found.count, found.volume, found.longest)
+    batch = Batch(stream.room[: stream.size], found.count, found.volume, found.longest)
     stream.size = found.count = found.volume = found.longest = found.shared = 0
     return batch
 
@@ -93,7 +89,7 @@ def _expand(
     utilities: Int64s,
     supports: Int64s,
 ) -> None:
-    """Row `n` of `prefixes` holds -1, then the first `n` items of the path, sorted."""
+    """Row `n` of `prefixes` holds the first `n` items of the path, sorted."""
     at = 0
     for index in range(len(ends)):
         shared, length = stream[at + _SHARED], stream[at + _LENGTH]
@@ -104,9 +100,10 @@ def _expand(
         for size in range(shared, length):
             _insert(prefixes[size * stride :], size, stream[at], prefixes[(size + 1) * stride :])
             at += 1
-        ordered = prefixes[length * stride + 1 :]
+        ordered = prefixes[length * stride :]
         if end + length + WIDTH <= len(items):
-            for start in range(0, length, WIDTH):
+            simd.store(items, end, simd.load(ordered, 0))
+            for start in range(WIDTH, length, WIDTH):
                 simd.store(items, end + start, simd.load(ordered, start))
         else:  # another thread may be writing just past the end
             for start in range(length):
@@ -117,9 +114,12 @@ def _expand(
 
 def _insert(shorter: Int32s, size: int, item: int, longer: Int32s) -> None:
     """Each place gets the median of its old item, the one before that, and the new item."""
-    for start in range(0, size + 1, WIDTH):
-        old = simd.where(
-            simd.lane_numbers() < size - start, simd.load(shorter, start + 1), _NO_ITEM
-        )
-        merged = simd.maximum(simd.load(shorter, start), simd.minimum(old, item))
-        simd.store(longer, start + 1, merged)
+    lanes, start, carried = simd.lane_numbers(), 0, simd.splat(-1, np.int32)
+    while True:
+        old = simd.where(lanes < size - start, simd.load(shorter, start), _NO_ITEM)
+        rotated = simd.permute(old, lanes - 1)
+        before = simd.where(lanes == 0, carried, rotated)
+        simd.store(longer, start, simd.maximum(before, simd.minimum(old, item)))
+        start, carried = start + WIDTH, rotated
+        if start > size:
+            return

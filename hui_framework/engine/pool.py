@@ -64,9 +64,10 @@ class Pool(Generic[T]):
                     workspace.interrupt[0] = 0
                     if self._ended.is_set():
                         return
-                    if self._idle > len(self._tasks):
-                        self._offer(walker.split())
+                    self._share(walker)
                     finished = walker.advance()
+                    if not finished:
+                        self._share(walker)
                     self._on_pause(workspace)
         except BaseException as error:
             self.failure = self.failure or (workspace, error)
@@ -84,8 +85,8 @@ class Pool(Generic[T]):
             self._idle -= 1
             return None if self._ended.is_set() else self._tasks.popleft()
 
-    def _offer(self, task: T | None) -> None:
-        if task is not None:
+    def _share(self, walker: Walker[T]) -> None:
+        if self._idle > len(self._tasks) and (task := walker.split()) is not None:
             with self._changed:
                 self._tasks.append(task)
                 self._changed.notify()

@@ -10,6 +10,7 @@ from hui_framework.database import Database
 from hui_framework.engine.frames import Frame, Root, SparseRows
 from hui_framework.engine.rows import sort_distinct
 from hui_framework.jit import Array, Int32s, Int64s, Lanes, Record, Records, kernel
+from hui_framework.jit.layouts import fields_of
 from hui_framework.jit.simd import WIDTH
 from hui_framework.parallel import even_ranges, for_each
 
@@ -93,10 +94,10 @@ def _arrange(share: _Share, rows: SparseRows, out_utilities: Lanes, size: int) -
 
 
 class RootBuilder:
-    def __init__(self, database: Database, narrow: bool, threads: int) -> None:
-        self._threads, self._lane = threads, np.int32 if narrow else np.int64
+    def __init__(self, database: Database, may_be_narrow: bool, threads: int) -> None:
+        self._threads = threads
         self._row_count, count = len(database), database.item_count
-        self._position = np.empty(count, np.int32)
+        self._position = np.arange(count, dtype=np.int32)
         gain = np.empty(len(database), np.int64)
         self.root = Root(position=self._position, negative=np.zeros(count, np.uint8), gain=gain)
         self._shares = [
@@ -114,22 +115,30 @@ class RootBuilder:
             )
             for first, last in even_ranges(database.starts, threads)
         ]
+        for_each(lambda share: _measure(share, True), self._shares, threads)
+        self._totals = {
+            name: np.sum([share.totals.column(name) for share in self._shares], axis=0)
+            for name in fields_of(_Totals)
+        }
+        gainless = self._totals["positive_utility"] == 0
+        self.root.negative[:] = gainless & (self._totals["utility"] < 0)
+        # Below the root, every sum is over transactions that share an item. So it lies between
+        # minus the losses and that item's TWU.
+        largest = max(int(self._totals["twu"].max()), database.losses)
+        self.narrow = may_be_narrow and largest < 2**31 - 1
 
     def _number(self, live: Array) -> None:
         self._position[:] = -1
         self._position[live] = np.arange(len(live))
 
     def measure(self, frame: Frame) -> None:
-        measures, count, first_time = frame.measures, len(self._position), frame.round == 0
-        self._number(frame.live)
-        for_each(lambda share: _measure(share, first_time), self._shares, self._threads)
+        measures, count = frame.measures, len(self._position)
+        if len(frame.live) < count:
+            self._number(frame.live)
+            for_each(lambda share: _measure(share, False), self._shares, self._threads)
         measures.local_utility[:count] = sum(share.local_utility for share in self._shares)
-        if first_time:
-            for name in ROOT_MEASURED - {"local_utility"}:
-                column = getattr(measures, name)
-                column[:count] = sum(share.totals.column(name) for share in self._shares)
-            gainless = measures.positive_utility[:count] == 0
-            self.root.negative[:] = gainless & (measures.utility[:count] < 0)
+        for name, totals in self._totals.items():
+            getattr(measures, name)[:count] = totals
 
     def arrange(self, frame: Frame) -> None:
         live = frame.live
@@ -139,7 +148,7 @@ class RootBuilder:
         next_holders = (first_holder[:-1] + supports.cumsum(axis=0) - supports).astype(np.int32)
         first_cells = np.concatenate([[0], supports.sum(axis=1).cumsum()])
         size = int(first_cells[-1])
-        utilities = np.empty(size + WIDTH, self._lane)[:size]
+        utilities = np.empty(size + WIDTH, np.int32 if self.narrow else np.int64)[:size]
         rows = self.root.rows = SparseRows(
             starts=np.zeros(self._row_count + 1, np.int32),
             positions=np.empty(size + WIDTH, np.int32)[:size],

@@ -90,7 +90,9 @@ class Run:
 
     def _set_up(self) -> None:
         program, database, structure = self.program, self.database, self.algorithm.structure
-        narrow = structure.component.narrow and not program.debug and _fits_32_bits(database)
+        may_be_narrow = structure.component.narrow and not program.debug
+        builder = RootBuilder(database, may_be_narrow, self._threads)
+        narrow = builder.narrow
         self._calls = [
             program.call(choice, database, int(self.threshold[0]), narrow)
             for choice in (self.algorithm.order, *program.rules)
@@ -102,7 +104,6 @@ class Run:
             step: code.address for step, code in program.structure_code(narrow, with_rows).items()
         }
         self._load = structure_steps.pop("load")
-        builder = RootBuilder(database, narrow, self._threads)
         self._root_entries = {
             step.__name__: PythonEntry(step, arguments_of(steps.settle))
             for step in (builder.measure, builder.arrange)
@@ -143,8 +144,3 @@ class Run:
         worker = workspace.worker
         frame = workspace.frames[worker.building]
         return self.program.explain_failure(worker.running, frame, self._calls)
-
-
-def _fits_32_bits(database: Database) -> bool:
-    """Every sum that a structure keeps lies between minus the losses and the gains."""
-    return max(database.gains, database.losses) < 2**31 - 1

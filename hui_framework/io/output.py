@@ -8,11 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
+
 from hui_framework.errors import InputError, LimitError, suggest
 from hui_framework.files import whole_file
 from hui_framework.io.text import LineWriter, json_lines, spmf_lines
 from hui_framework.itemsets import Itemsets
-from hui_framework.parallel import even_ranges, in_order
+from hui_framework.parallel import Spare, even_ranges, in_order
 
 FORMATS = {"spmf": spmf_lines, "jsonl": json_lines}
 EXTENSIONS = {".txt": "spmf", ".spmf": "spmf", ".jsonl": "jsonl", ".ndjson": "jsonl", "": "spmf"}
@@ -22,17 +24,18 @@ _PART_VOLUME = 1 << 17  # items
 class Writer:
     def __init__(self, file: BinaryIO, lines: LineWriter) -> None:
         self._file, self._lines, self._lock = file, lines, threading.Lock()
+        self._spare = Spare(np.uint8)
 
     def write(self, itemsets: Itemsets) -> None:
         """Any thread may call this."""
-        text = self._lines.encode(itemsets)
+        text = self._lines.encode(itemsets, self._spare)
         with self._lock:
             self._file.write(text)
 
     def write_in_order(self, itemsets: Itemsets, threads: int) -> None:
         ranges = even_ranges(itemsets.starts, len(itemsets.items) // _PART_VOLUME)
         parts = [itemsets.part(first, last) for first, last in ranges if first < last]
-        for text in in_order(self._lines.encode, parts, threads):
+        for text in in_order(self._lines.encode, parts, min(threads, len(parts) or 1)):
             self._file.write(text)
 
 

@@ -32,12 +32,16 @@ class Source:
         if self.path is None:
             yield sys.stdin.buffer
             return
-        import lzma
-        import zlib
-
         try:
             with importlib.import_module(self._decompressor or "io").open(self.path, "rb") as file:
                 yield file
-        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        except _read_errors() as error:
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"Cannot read {self.name}: {cause}.") from None
+
+
+def _read_errors() -> tuple[type[Exception], ...]:
+    import lzma
+    import zlib
+
+    return OSError, EOFError, zlib.error, lzma.LZMAError

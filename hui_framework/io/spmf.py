@@ -18,6 +18,7 @@ from hui_framework.io.spmf_lines import SMALL, Block, parse_block
 from hui_framework.parallel import in_order
 
 LONGEST_LINE = 64 * 2**20  # bytes
+_LARGEST_BLOCK = 400_000  # bytes; numpy would back the arrays of a larger one with huge pages
 _FORM = "Each line must be items:total:utilities, such as '1 2 3:10:5 3 2'."
 _LINE = re.compile(rb"[^\r\n]*")
 
@@ -26,6 +27,7 @@ _LINE = re.compile(rb"[^\r\n]*")
 class _Parsed:
     part: Part
     line_count: int
+    small_end: int
     has_tabs: bool
     names: list[tuple[bytes, bytes]]  # from @ITEM lines
     fault: tuple[int, str] | None  # a line of the block, and what is wrong there
@@ -36,6 +38,7 @@ class _Reader:
     def __init__(self, threads: int) -> None:
         self.threads = threads
         self.small_used = np.zeros(SMALL + 1, np.uint8)  # the last: some line was read twice
+        self.small_end = 0
         self.lexicon = Lexicon()
         self.parts: list[Part] = []
         self.names: dict[bytes, bytes] = {}
@@ -43,7 +46,7 @@ class _Reader:
     def add(self, source: Source) -> None:
         line, has_tabs, spaced = 1, False, None
         with source.open() as file:
-            size = min(2**20, max(2**16, source.size // (4 * self.threads)))
+            size = min(_LARGEST_BLOCK, max(2**16, 1 + source.size // self.threads))
             threads = self.threads if source.size > size else 1
             for parsed in in_order(self._parse, _blocks(file, size, source.name), threads):
                 if parsed.fault:
@@ -55,6 +58,7 @@ class _Reader:
                 line += parsed.line_count
                 has_tabs |= parsed.has_tabs
                 self.parts.append(parsed.part)
+                self.small_end = max(self.small_end, parsed.small_end)
         if spaced and not has_tabs:
             raise spaced
 
@@ -82,10 +86,7 @@ class _Reader:
         rows = block.row_count
         cells = int(ends[rows - 1]) if rows and not block.fault else 0
         part = Part(
-            ends[:rows].copy(),
-            codes[:cells].copy(),
-            digits[:cells].copy(),
-            places[: cells if block.has_decimals else 0].copy(),
+            ends[:rows], codes[:cells], digits[:cells], places[: cells * block.has_decimals]
         )
         if block.word_count:
             numbers = self.lexicon.number(text, block.word_bounds[: 2 * block.word_count])
@@ -101,6 +102,7 @@ class _Reader:
         return _Parsed(
             part,
             block.line_count,
+            min(SMALL, 1 + int(part.codes.max(initial=0))),
             block.has_tabs,
             [(match[1], match[2]) for match in named if match],
             (block.line_count, _describe_fault(block, padded)) if block.fault else None,
@@ -114,7 +116,10 @@ class _Reader:
             self.small_used[:] = 0
             for part in self.parts:
                 self.small_used[part.codes[part.codes < SMALL]] = 1
-        small, words = np.flatnonzero(self.small_used.view(bool)), self.lexicon.words()
+        small, words = (
+            np.flatnonzero(self.small_used[: self.small_end].view(bool)),
+            self.lexicon.words(),
+        )
         codes = np.concatenate([small, SMALL + np.arange(len(words))])
         labels = list(map(str, small.tolist()))
         numbers = np.arange(len(labels), dtype=np.int32)

@@ -7,6 +7,7 @@ from hui_framework.jit.primitives import load_word, lowest_one, outlined
 TAB, NEWLINE, RETURN, SPACE = b"\t\n\r "
 COLON, MINUS, PLUS, POINT, ZERO, LOWER_E = b":-+.0e"
 HASH, PERCENT, AT = b"#%@"
+_BLANKS, _LINE_ENDS = 1 << SPACE | 1 << TAB, 1 << NEWLINE | 1 << RETURN
 
 SMALL_DIGITS = 6
 SMALL = 10**SMALL_DIGITS  # an item written as a plain number below this is its own code
@@ -38,20 +39,24 @@ class Block(Record):
     fault: int
 
 
+def _is_among(byte: int, members: int) -> bool:
+    return (byte < 64) & (members >> (byte & 63) & 1 != 0)
+
+
 def _is_blank(byte: int) -> bool:
-    return (byte == SPACE) | (byte == TAB)
+    return _is_among(byte, _BLANKS)
 
 
 def _ends_line(byte: int) -> bool:
-    return (byte == NEWLINE) | (byte == RETURN)
+    return _is_among(byte, _LINE_ENDS)
 
 
 def _ends_field(byte: int) -> bool:
-    return (byte == COLON) | _ends_line(byte)
+    return _is_among(byte, _LINE_ENDS | 1 << COLON)
 
 
 def _ends_token(byte: int) -> bool:
-    return _is_blank(byte) | _ends_field(byte)
+    return _is_among(byte, _BLANKS | _LINE_ENDS | 1 << COLON)
 
 
 def _is_digit(byte: int) -> bool:
@@ -86,10 +91,12 @@ def _read_items(block: Block, at: int, cell: int, spaces_split: bool) -> tuple[i
             codes[cell] = value
             if small_used[value] == 0:  # threads share it: write rarely
                 small_used[value] = 1
-            at += length
             cell += 1
-            if after == SPACE:
-                at += 1
+            if _ends_field(after):
+                return at + length, cell
+            if after == TAB:
+                block.has_tabs = True
+            at += length + 1
         elif _ends_field(text[at]):
             return at, cell
         elif _is_blank(text[at]):
@@ -157,13 +164,18 @@ def _times_ten(digits: int, times: int, plus: int) -> int:
 def _read_utilities(block: Block, at: int, cell: int) -> tuple[int, int]:
     text, digits = block.text, block.digits
     while True:
-        negative = int(text[at] == MINUS)
-        length, value = _leading_digits(text, at + negative)
-        after = text[at + negative + length]
-        if (length > 0) & _ends_token(after):
-            digits[cell] = -value if negative else value
-            at += negative + length + (after == SPACE)
+        sign = 1
+        length, value = _leading_digits(text, at)
+        end = at + length
+        if length == 0 and text[at] == MINUS:
+            length, value = _leading_digits(text, at + 1)
+            sign, end = -1, at + 1 + length
+        if (length > 0) & _ends_token(text[end]):
+            digits[cell] = sign * value
             cell += 1
+            if _ends_field(text[end]):
+                return end, cell
+            at = end + 1
         elif _ends_field(text[at]):
             return at, cell
         elif _is_blank(text[at]):

@@ -10,6 +10,7 @@ import numpy as np
 from hui_framework.itemsets import Itemsets
 from hui_framework.jit import Array, Bytes, Int32s, Int64s, Record, kernel
 from hui_framework.jit.primitives import load_word, lowest_one, outlined, store_word
+from hui_framework.parallel import Spare
 
 _POINT, _ZERO = b".0"
 _HEAD, _BEFORE_UTILITY, _BEFORE_SUPPORT, _TAIL, _FIRST_LABEL = range(5)
@@ -54,6 +55,7 @@ def printable(label: str) -> str:
 class _Pieces(Record):
     letters: Bytes
     starts: Int64s
+    short_labels: Int64s  # by item: up to 7 bytes, and their count in the top byte; or negative
     separator_size: int
     places: int
 
@@ -63,27 +65,30 @@ class LineWriter:
         self._line, self._labels, self._places = line, labels, places
 
     @cached_property
-    def _pieces(self) -> tuple[_Pieces, Array]:
+    def _pieces(self) -> tuple[_Pieces, Array, int]:
         line = self._line
         texts = [line.head, line.before_utility, line.before_support, line.tail]
         texts += [line.quote(label) + line.separator for label in self._labels]
         encoded = [text.encode(errors="backslashreplace") for text in texts]
         sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
+        short_labels = np.array(encoded[_FIRST_LABEL:], "S8").view(np.uint8).reshape(-1, 8)
+        short_labels[:, 7] = np.where(sizes[_FIRST_LABEL:] < 8, sizes[_FIRST_LABEL:], 255)
         pieces = _Pieces(
             letters=np.frombuffer(b"".join(encoded) + bytes(8), np.uint8),
             starts=np.concatenate([[0], sizes.cumsum()]),
+            short_labels=short_labels.view(np.int64).ravel(),
             separator_size=len(line.separator),
             places=self._places,
         )
-        return pieces, sizes
+        return pieces, sizes, int(sizes[_FIRST_LABEL:].max())
 
-    def encode(self, itemsets: Itemsets) -> memoryview:
-        pieces, sizes = self._pieces
+    def encode(self, itemsets: Itemsets, spare: Spare | None = None) -> memoryview:
+        pieces, sizes, widest = self._pieces
         items = itemsets.items[itemsets.starts[0] : itemsets.starts[-1]]
-        widest = int(sizes[_FIRST_LABEL:].max())
         names = widest * len(items) if widest <= 32 else int(sizes[_FIRST_LABEL:][items].sum())
         fixed = int(sizes[:_FIRST_LABEL].sum()) + _NUMBERS
-        text = np.empty(names + fixed * len(itemsets) + 8, np.uint8)
+        room = names + fixed * len(itemsets) + 8
+        text = spare.take(room) if spare else np.empty(room, np.uint8)
         size = _format(
             pieces, itemsets.starts, itemsets.items, itemsets.utilities, itemsets.supports, text
         )
@@ -115,13 +120,15 @@ def _put_digits(text: Bytes, at: int, number: int) -> int:
     if number >= 10**8:
         return _put_long(text, at, number, 1)
     # Split into halves, quarters and single digits, all at once within one word.
-    word = number // 10000
+    word = number * 109951163 >> 40
     word |= (number - word * 10000) << 32
     high = (word * 10486 >> 20) & 0x0000007F0000007F
     word = high | (word - high * 100) << 16
     high = (word * 103 >> 10) & 0x000F000F000F000F
     word = high | (word - high * 10) << 8
-    zeros = lowest_one(word | 1 << 56) >> 3
+    # Counted apart from the digits, so that the next piece need not wait for them.
+    zeros = (number < 10) + (number < 100) + (number < 1000) + (number < 10**4)
+    zeros += (number < 10**5) + (number < 10**6) + (number < 10**7)
     store_word(text, at, (word | 0x3030303030303030) >> 8 * zeros)
     return at + 8 - zeros
 
@@ -143,17 +150,27 @@ def _format(
     pieces: _Pieces, starts: Int64s, items: Int32s, utilities: Int64s, supports: Int64s, text: Bytes
 ) -> int:
     letters, bounds, places = pieces.letters, pieces.starts, pieces.places
-    labels = bounds[_FIRST_LABEL:]
+    labels, short_labels, separator = (
+        bounds[_FIRST_LABEL:],
+        pieces.short_labels,
+        pieces.separator_size,
+    )
+    head, before_utility = bounds[_HEAD], bounds[_BEFORE_UTILITY]
+    before_support, tail, tail_end = bounds[_BEFORE_SUPPORT], bounds[_TAIL], labels[0]
     at = 0
     for index in range(len(utilities)):
-        at = _put(letters, bounds[_HEAD], bounds[_HEAD + 1], text, at)
+        if head < before_utility:
+            at = _put(letters, head, before_utility, text, at)
         for item in items[starts[index] : starts[index + 1]]:
-            at = _put(letters, labels[item], labels[item + 1], text, at)
-        at -= pieces.separator_size
-        at = _put(letters, bounds[_BEFORE_UTILITY], bounds[_BEFORE_UTILITY + 1], text, at)
+            word = short_labels[item]
+            if word >= 0:
+                store_word(text, at, word)
+                at += word >> 56
+            else:
+                at = _put(letters, labels[item], labels[item + 1], text, at)
+        at = _put(letters, before_utility, before_support, text, at - separator)
         at = put_amount(text, at, utilities[index], places)
-        if bounds[_BEFORE_SUPPORT] < bounds[_BEFORE_SUPPORT + 1]:
-            at = _put(letters, bounds[_BEFORE_SUPPORT], bounds[_BEFORE_SUPPORT + 1], text, at)
-            at = _put_digits(text, at, supports[index])
-        at = _put(letters, bounds[_TAIL], bounds[_TAIL + 1], text, at)
+        if before_support < tail:
+            at = _put_digits(text, _put(letters, before_support, tail, text, at), supports[index])
+        at = _put(letters, tail, tail_end, text, at)
     return at

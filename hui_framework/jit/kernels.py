@@ -10,6 +10,7 @@ import types
 import typing
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from hui_framework.errors import PluginError
@@ -89,17 +90,18 @@ class Kernel(Generic[P, T]):
     def __init__(self, function: Callable[P, T]) -> None:
         self.py_func = typing.cast(types.FunctionType, function)
         self.__doc__ = function.__doc__
-        self._arguments: TupleOf | None = None
         self._entries: dict[bool, Any] = {}
 
+    @cached_property
+    def _signature(self) -> tuple[TupleOf, Any, int | None]:
+        arguments = arguments_of(self.py_func)
+        lanes = arguments.members.index(_LANES) if _LANES in arguments.members else None
+        return arguments, ctypes.c_int64 * (1 + layouts.width_of(arguments)), lanes
+
     def __call__(self, *values: P.args, **_: P.kwargs) -> T:
-        arguments = self._arguments = self._arguments or arguments_of(self.py_func)
-        words = (ctypes.c_int64 * (1 + layouts.width_of(arguments)))(
-            *layouts.encode(arguments, values)
-        )
-        narrow = False
-        if _LANES in arguments.members:
-            narrow = typing.cast(Any, values[arguments.members.index(_LANES)]).itemsize == 4
+        arguments, word_array, lanes = self._signature
+        words = word_array(*layouts.encode(arguments, values))
+        narrow = lanes is not None and typing.cast(Any, values[lanes]).itemsize == 4
         if narrow not in self._entries:
             with compiler.lock:
                 if narrow not in self._entries:

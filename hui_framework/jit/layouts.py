@@ -207,6 +207,8 @@ def view(address: int, count: int, element: type[Any]) -> Any:
 
 
 def encode(layout: Layout, value: Any) -> list[int]:
+    if layout is int:
+        return [int(value)]
     match layout:
         case SpanOf() if isinstance(value, Records):
             return [value.address, len(value)]
@@ -223,6 +225,8 @@ def encode(layout: Layout, value: Any) -> list[int]:
 
 
 def decode(layout: Layout, address: int) -> Any:
+    if layout is int:
+        return ctypes.c_int64.from_address(address).value
     if isinstance(layout, TupleOf):
         values = []
         for member in layout.members:

@@ -49,6 +49,10 @@ def _processor() -> tuple[str, str]:
     return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
+def has_feature(name: str) -> bool:
+    return f"+{name}" in _processor()[1].split(",")
+
+
 @cache
 def toolchain_digest() -> str:
     """What turns a function into object code: this package, the compilers and the processor."""

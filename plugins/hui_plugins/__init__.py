@@ -8,7 +8,15 @@ from hui_framework.components import Rule, Search, Structure
 from hui_framework.registry import presets_folder
 from hui_plugins.bounds import utility_bounds as bounds
 from hui_plugins.orders import item_orders as orders
-from hui_plugins.pruning import all_negative, eucp, filtering, look_ahead, subset_table
+from hui_plugins.pruning import (
+    all_negative,
+    eucp,
+    filtering,
+    look_ahead,
+    row_sets,
+    subset_sum,
+    subset_table,
+)
 from hui_plugins.searches import depth_first, level_wise
 from hui_plugins.structures import caul, tid_sets, utility_list
 from hui_plugins.structures.merged.structures import FOLDED_ROWS, MERGED_PROJECTION
@@ -43,6 +51,8 @@ def hui_pruning() -> Iterable[Rule]:
         look_ahead.singleton,
         all_negative.all_negative,
         subset_table.subset_table,
+        subset_sum.subset_sum,
+        row_sets.row_sets,
     )
 
 

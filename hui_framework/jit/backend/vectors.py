@@ -12,6 +12,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global, signatur
 from hui_framework.jit import simd
 from hui_framework.jit.backend.intrinsics import STATUS, Emit, external, implements
 from hui_framework.jit.backend.memory_types import WORD, SpanType, element_pointer
+from hui_framework.jit.machine_code import has_feature
 from hui_framework.jit.simd import WIDTH
 
 
@@ -37,7 +38,7 @@ def _widest(*operands: Any) -> VectorType:
 
 
 def _shuffle(builder: Any, first: Any, second: Any, lanes: Any) -> Any:
-    return builder.shuffle_vector(first, second, ir.VectorType(STATUS, WIDTH)(list(lanes)))
+    return builder.shuffle_vector(first, second, ir.VectorType(STATUS, len(lanes))(list(lanes)))
 
 
 def _as(builder: Any, value: Any, target: VectorType) -> Any:
@@ -142,7 +143,12 @@ def _gather(span_type: SpanType, _: Any) -> tuple[Any, Emit]:
 @implements(simd.permute)
 def _permute(vector: VectorType, _: Any) -> tuple[Any, Emit]:
     def emit(context: Any, builder: Any, value: Any, lanes: Any) -> Any:
-        # LLVM turns these sixteen moves into one instruction where the processor has it.
+        # LLVM knows no variable shuffle, and does not always recognise the sixteen moves below.
+        if vector.bits == 32 and has_feature("avx512f"):
+            name = "llvm.x86.avx512.permvar.si.512"
+            return external(builder, name, vector.machine, value, _as(builder, lanes, vector))
+        if vector.bits == 32 and has_feature("avx2"):
+            return _permute_halves(builder, value, _as(builder, lanes, vector))
         lanes = builder.and_(_as(builder, lanes, vector), vector.machine([WIDTH - 1] * WIDTH))
         moved = vector.machine(ir.Undefined)
         for lane in map(STATUS, range(WIDTH)):
@@ -151,6 +157,21 @@ def _permute(vector: VectorType, _: Any) -> tuple[Any, Emit]:
         return moved
 
     return vector, emit
+
+
+def _permute_halves(builder: Any, value: Any, lanes: Any) -> Any:
+    def halves(whole: Any) -> list[Any]:
+        return [_shuffle(builder, whole, whole, range(start, start + 8)) for start in (0, 8)]
+
+    def from_half(half: Any) -> Any:
+        parts = [
+            external(builder, "llvm.x86.avx2.permd", half.type, half, at) for at in halves(lanes)
+        ]
+        return _shuffle(builder, parts[0], parts[1], range(WIDTH))
+
+    low, high = map(from_half, halves(value))
+    eight = lanes.type([8] * WIDTH)
+    return builder.select(builder.icmp_signed("==", builder.and_(lanes, eight), eight), high, low)
 
 
 @implements(simd.compress)

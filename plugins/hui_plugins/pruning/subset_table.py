@@ -16,7 +16,7 @@ _UTILITY, _SUPPORT, _FIRST_OWN = range(3)  # the vectors of a group
 
 
 @pruning(moment="shortcut", signs="any", needs=["lanes"], checked=False)
-def subset_table(frame: Frame, items: int = 8, min_length: int = 2) -> bool:
+def subset_table(frame: Frame, items: int = 10, min_length: int = 2) -> bool:
     """With at most `items` candidates left, sum all their subsets in vectors instead of searching.
 
     Nodes shorter than `min_length` are few, and are left to the other rules.
@@ -73,7 +73,8 @@ def _fold_groups(groups: Lanes, stride: int, high: int) -> None:
 
 
 def _report_high(frame: Frame, groups: Lanes, stride: int, high: int) -> None:
-    worker, threshold, items = frame.worker, frame.threshold, frame.items
+    worker, items, path = frame.worker, frame.items, frame.worker.path
+    threshold = min(frame.threshold, ~absent())  # it must fit a lane
     winners, count = borrow(frame, WIDTH << high, np.int32), 0
     for group in range(1 << high):
         subsets = simd.lane_numbers() + group * WIDTH
@@ -88,8 +89,9 @@ def _report_high(frame: Frame, groups: Lanes, stride: int, high: int) -> None:
         rest, index = subset & ((1 << changed) - 1), length
         while rest:
             index -= 1
-            set_path(worker, index, items[lowest_one(rest)])
+            path[index] = items[lowest_one(rest)]
             rest &= rest - 1
+        set_path(worker, index, path[index])
         at = (subset >> _LOW) * stride + (subset & (WIDTH - 1))
         report(worker, length, groups[at + WIDTH * _UTILITY], groups[at + WIDTH * _SUPPORT])
         previous = subset

@@ -11,6 +11,8 @@ from hui_framework.jit.simd import WIDTH
 from hui_plugins.structures.lanes import absent, gains_of, local_terms, where_held
 from hui_plugins.structures.merged.table import Table, bucket_bits, bucket_of
 
+_LONGEST_PERMUTED = 8 * WIDTH  # lanes; beyond that, sixteen single loads are quicker
+
 
 def width_for(candidates: int) -> int:
     return (candidates + WIDTH - 1) & -WIDTH
@@ -31,23 +33,37 @@ def project(table: Table, parent: Table, frame: Frame) -> None:
         lane += width
     table.picked_starts, table.picked_prefixes = starts[:count], prefixes
     table.picked_weights, table.picked_reach = weights, borrow(frame, count, Lane)
+    table.picked_lanes = lanes
     offer_later(frame)
 
 
-def measure(table: Table, parent: Table, frame: Frame) -> None:
+def spread_cells(table: Table, frame: Frame) -> None:
+    """Turn what was picked from a sparse parent into lanes, before it is measured."""
+    first, rows, slots = frame.position + 1, table.cell_rows, table.cell_slots
+    span, utilities = len(frame.offered) - first, table.cell_utilities
+    lanes = table.picked_lanes = borrow(frame, table.cell_row_count * span, Lane)
+    lanes[:] = absent()
+    for cell in range(len(slots)):
+        lanes[rows[cell] * span + slots[cell] - first] = utilities[cell]
+    starts = table.picked_starts = borrow(frame, table.cell_row_count, np.int32)
+    for row in range(len(starts)):
+        starts[row] = row * span
+
+
+def measure(table: Table, frame: Frame) -> None:
     first = frame.position + 1
     span = len(frame.offered) - first
     if span <= WIDTH:
         bits = 0
         for slot in frame.live:
             bits |= 1 << (slot - first)
-        _measure_block(table, parent.lanes, frame, 0, bits, True)
+        _measure_block(table, table.picked_lanes, frame, 0, bits, True)
         return
     live_bits = borrow(frame, width_for(span) // WIDTH, np.int32)
     live_bits[:] = 0
     for slot in frame.live:
         live_bits[(slot - first) >> 4] |= 1 << ((slot - first) & (WIDTH - 1))
-    lanes, starts = parent.lanes, table.picked_starts
+    lanes, starts = table.picked_lanes, table.picked_starts
     for row in range(len(starts)):
         gains = simd.splat(0, Lane)
         for block in range(len(live_bits)):
@@ -73,28 +89,32 @@ def _measure_block(
     simd.store(frame.measures.support, frame.position + 1 + offset, support)
 
 
-def arrange_lanes(table: Table, parent: Table, frame: Frame) -> None:
-    """From a dense parent: move each live lane to its new position, then merge."""
-    live, starts, old = frame.live, table.picked_starts, parent.lanes
+def arrange_lanes(table: Table, frame: Frame) -> None:
+    """Move each live lane of the picked rows to its new position."""
+    live, starts, old = frame.live, table.picked_starts, table.picked_lanes
     first, width = frame.position + 1, width_for(len(frame.live))
     lanes = table.lanes = keep(frame, len(starts) * width, Lane)
-    if len(frame.offered) - first <= WIDTH:
-        used, sources = simd.lane_numbers() < len(live), simd.load(live, 0) - first
+    span = len(frame.offered) - first
+    for offset in range(0, width, WIDTH):
+        used = simd.lane_numbers() < len(live) - offset
+        sources = simd.where(used, simd.load(live, offset) - first, 0)
         for row in range(len(starts)):
-            moved = simd.permute(simd.load(old, starts[row]), sources)
-            simd.store(lanes, row * WIDTH, simd.where(used, moved, absent()))
-    else:
-        for offset in range(0, width, WIDTH):
-            used = simd.lane_numbers() < len(live) - offset
-            sources = simd.where(used, simd.load(live, offset) - first, 0)
-            for row in range(len(starts)):
-                moved = simd.gather(old[starts[row] :], sources)
-                simd.store(lanes, row * width + offset, simd.where(used, moved, absent()))
+            moved = _pick_lanes(old[starts[row] :], span, sources)
+            simd.store(lanes, row * width + offset, simd.where(used, moved, absent()))
     table.row_count, table.width = len(starts), width
 
 
+def _pick_lanes(row: Lanes, span: int, sources: simd.Vector) -> simd.Vector:
+    if span > _LONGEST_PERMUTED:
+        return simd.gather(row, sources)
+    moved = simd.permute(simd.load(row, 0), sources)
+    for start in range(WIDTH, span, WIDTH):
+        moved = simd.where(sources >= start, simd.permute(simd.load(row, start), sources), moved)
+    return moved
+
+
 def arrange_cells(table: Table, frame: Frame) -> None:
-    """From a sparse parent: scatter the cells into lanes."""
+    """Scatter the picked cells into lanes."""
     width, position_of = width_for(len(frame.live)), frame.measures.position
     lanes = table.lanes = keep(frame, table.cell_row_count * width, Lane)
     lanes[:] = absent()

@@ -10,22 +10,24 @@ from hui_framework import Frame
 from hui_framework.engine.candidates import add_unmarked, offer_later, unmark
 from hui_framework.engine.frames import SparseRows, borrow, keep
 from hui_framework.engine.node import RowList, add_cell, begin_rows, end_row
-from hui_framework.engine.rows import find_cell, holders_of, sort_distinct
+from hui_framework.engine.rows import find_between, find_cell, holders_of, sort_distinct
 from hui_framework.jit import Int32s, Lane, simd
 from hui_framework.jit.primitives import prefetch
 from hui_framework.jit.simd import WIDTH
 from hui_plugins.structures.merged.table import Table, bucket_bits, bucket_of
 
-_LOOK_AHEAD = 12  # rows
+_LOOK_AHEAD = 16  # rows
 
 
 def project(table: Table, parent: Table, frame: Frame) -> None:
     rows = parent.sparse
     holders, starts = holders_of(rows, frame.position), rows.starts
     positions, utilities = rows.positions, rows.utilities
+    firsts, ends = borrow(frame, len(holders), np.int32), borrow(frame, len(holders), np.int32)
     room = 0
-    for row in holders:
-        room += starts[row + 1] - starts[row]
+    for index in range(len(holders)):
+        firsts[index], ends[index] = starts[holders[index]], starts[holders[index] + 1]
+        room += ends[index] - firsts[index]
     prefixes, weights = borrow(frame, len(holders), Lane), borrow(frame, len(holders), Lane)
     reach = borrow(frame, len(holders), Lane)
     cell_rows, cell_slots = borrow(frame, room, np.int32), borrow(frame, room, np.int32)
@@ -33,14 +35,16 @@ def project(table: Table, parent: Table, frame: Frame) -> None:
     is_root = len(parent.prefixes) == 0
     count = size = 0
     for index in range(len(holders)):
-        coming = starts[holders[min(index + _LOOK_AHEAD, len(holders) - 1)] + 1]
-        for behind in (1, WIDTH):
-            prefetch(positions, coming - behind)
-            prefetch(utilities, coming - behind)
+        coming = min(index + _LOOK_AHEAD, len(holders) - 1)
+        for cell in (max(ends[coming] - WIDTH, firsts[coming]), ends[coming] + WIDTH // 2):
+            prefetch(positions, cell)
+            prefetch(utilities, cell)
+        prefetch(positions, ends[coming] - 1)
+        prefetch(utilities, ends[coming] - 1)
         row = holders[index]
-        cell = find_cell(rows, row, frame.position)
+        cell = find_between(positions, firsts[index], ends[index], frame.position)
         prefix = utilities[cell] + (0 if is_root else parent.prefixes[row])
-        length, done, gains = starts[row + 1] - cell - 1, 0, simd.splat(0, Lane)
+        length, done, gains = ends[index] - cell - 1, 0, simd.splat(0, Lane)
         while True:
             later = simd.load(utilities, cell + 1 + done)
             simd.store(cell_utilities, size + done, later)
@@ -98,12 +102,16 @@ def measure(table: Table, frame: Frame) -> None:
     local_utility, support = frame.measures.local_utility, frame.measures.support
     rows, slots, utilities = table.cell_rows, table.cell_slots, table.cell_utilities
     reach, weights = table.picked_reach, table.picked_weights
+    counts = frame.round == 0  # dropping an item changes no other's support
     for slot in frame.live:
-        local_utility[slot] = support[slot] = 0
+        local_utility[slot] = 0
+        if counts:
+            support[slot] = 0
     for cell in range(len(slots)):
         row, slot = rows[cell], slots[cell]
         local_utility[slot] += max(reach[row] + min(utilities[cell], 0), 0)
-        support[slot] += weights[row]
+        if counts:
+            support[slot] += weights[row]
 
 
 def arrange(table: Table, frame: Frame) -> None:

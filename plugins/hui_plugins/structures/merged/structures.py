@@ -40,18 +40,23 @@ class FoldedRows(MergedProjection):
     def project(self, parent: Table, frame: Frame) -> None:
         if parent.width:
             dense.project(self, parent, frame)
-        else:
-            sparse.project(self, parent, frame)
+            return
+        sparse.project(self, parent, frame)
+        self.picked_lanes = self.picked_lanes[:0]
+        lanes = self.cell_row_count * (len(frame.offered) - frame.position)
+        # Most candidates are still to be dropped, so this takes a higher density.
+        if 3 * self.density * lanes <= len(self.cell_slots) and lanes <= _MOST_LANES:
+            dense.spread_cells(self, frame)
 
     def measure(self, parent: Table, frame: Frame) -> None:
-        if parent.width:
-            dense.measure(self, parent, frame)
+        if len(self.picked_lanes):
+            dense.measure(self, frame)
         else:
             sparse.measure(self, frame)
 
     def arrange(self, parent: Table, frame: Frame) -> None:
-        if parent.width:
-            dense.arrange_lanes(self, parent, frame)
+        if len(self.picked_lanes):
+            dense.arrange_lanes(self, frame)
         else:
             sparse.drop_dead_cells(self, frame)
             width = dense.width_for(len(frame.live))

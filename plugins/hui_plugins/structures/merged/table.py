@@ -19,8 +19,9 @@ class Table(Record):
     picked_prefixes: Lanes
     picked_weights: Lanes
     picked_reach: Lanes  # the prefix's utility plus the gains of the live candidates
-    picked_starts: Int32s  # from a dense parent: where each row's later lanes start
-    cell_rows: Int32s  # from a sparse parent: their later cells, copied out
+    picked_lanes: Lanes  # where they are dense; else empty
+    picked_starts: Int32s  # by row: its lane for the first later candidate
+    cell_rows: Int32s  # where they are sparse: their later cells, copied out
     cell_slots: Int32s
     cell_utilities: Lanes
     cell_row_count: int  # rows that still have cells
