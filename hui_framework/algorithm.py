@@ -48,12 +48,15 @@ class Algorithm:
     structure: Choice[Structure]
     order: Choice[Rule]
     rules: tuple[Choice[Rule], ...]  # bounds, then pruning rules
+    sources: tuple[Any, ...] = ()  # the plugin files and objects that another process must load
 
     @staticmethod
-    def from_keys(name: str, description: str, keys: dict[str, list[Choice[Any]]]) -> Algorithm:
+    def from_keys(
+        name: str, description: str, keys: dict[str, list[Choice[Any]]], sources: tuple[Any, ...]
+    ) -> Algorithm:
         search, structure, order = (keys[key][0] for key in ("search", "structure", "order"))
         rules = (*keys["bounds"], *keys["pruning"])
-        return Algorithm(name, description, search, structure, order, rules)
+        return Algorithm(name, description, search, structure, order, rules, sources)
 
     def __post_init__(self) -> None:
         names = [rule.name for rule in self.rules]

@@ -43,7 +43,8 @@ class _Loader:
         if isinstance(source, Algorithm):
             name, description, choices = source.name, source.description, source.by_key()
             for choice in source.choices():
-                self.registry.add(choice.component)
+                self.registry.adopt(choice.component)
+            self.registry.brought |= dict.fromkeys(source.sources)
         else:
             name, description, choices = self._resolve(source, Path())
         for key, value in _pairs(settings):
@@ -54,7 +55,7 @@ class _Loader:
                 if not choices.get(key):
                     raise InputError(f"'{key}' is missing. Give it, or extend an algorithm.")
             complete = {key: list(map(_with_defaults, choices.get(key, []))) for key in KINDS}
-            return Algorithm.from_keys(name, description, complete)
+            return Algorithm.from_keys(name, description, complete, tuple(self.registry.brought))
 
     def _resolve(self, source: Any, folder: Path) -> tuple[str, str, _Choices]:
         if isinstance(source, Mapping):
@@ -101,7 +102,8 @@ class _Loader:
         values = dict(entry) if isinstance(entry, Mapping) else {"name": entry}
         name = values.pop("name", None)
         if isinstance(name, Component) or callable(name):
-            name = self.registry.add(name)[0].name
+            self.registry.add(name)
+            name = name.name
         if not isinstance(name, str):
             raise InputError(
                 f"expected a name or {{name: ..., parameter: value}}, not {reprlib.repr(entry)}."

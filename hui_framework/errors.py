@@ -25,6 +25,10 @@ class LimitError(HuiError):
     exit_status = 3
 
 
+class TimeLimitError(LimitError):
+    pass
+
+
 def suggest(name: object, valid: Iterable[str]) -> str:
     """The sentence that follows "unknown name": the nearest valid one, and the choices."""
     import difflib

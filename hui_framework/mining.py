@@ -13,9 +13,10 @@ from hui_framework.config import DEFAULT_ALGORITHM, AlgorithmSource, Settings, l
 from hui_framework.database import Database, in_own_units
 from hui_framework.engine.program import Program
 from hui_framework.engine.run import Run
-from hui_framework.errors import HuiError, InputError, LimitError
+from hui_framework.errors import HuiError, InputError, TimeLimitError
 from hui_framework.io.output import Output, require_writable
 from hui_framework.io.reading import Data, PathLike, read
+from hui_framework.itemsets import Itemsets
 from hui_framework.jit.kernels import compiler
 from hui_framework.notices import notice
 from hui_framework.parallel import thread_count
@@ -47,7 +48,7 @@ def mine(
     threads: int | None = None,
     max_results: int | None = None,
     time_limit: float | None = None,
-    output: PathLike | Output | None = None,
+    output: PathLike | Output | Callable[[Itemsets], None] | None = None,
     format: str | None = None,
     stream: bool = False,
     debug: bool = False,
@@ -58,16 +59,19 @@ def mine(
     The keywords mirror the options of `hui mine`. With `stream`, itemsets go to `output` as they
     are found, and the result holds only `stats`.
     """
-    started, stopwatch, compiled = time.monotonic(), Stopwatch(), compiler.compiled
+    started = time.monotonic() - compiler.seconds  # compiling does not count against the limit
+    stopwatch, compiled = Stopwatch(), compiler.compiled
     query = Query(Level.parse(min_utility, "--min-utility"))
     threads = thread_count(threads)
     for option, value in (("--max-results", max_results), ("--time-limit", time_limit)):
         if value is not None and not (isinstance(value, int | float) and value > 0):
             raise InputError(f"{option} must be a number above zero, not {value!r}.")
-    if output is not None and not isinstance(output, Output):
+    receiver = output if callable(output) else None
+    if isinstance(output, str | os.PathLike):
         output = Output(Path(output), format)
     if stream and output is None:
-        raise InputError("stream=True needs an output file.")
+        raise InputError("stream=True needs an output: a file, or a function that takes itemsets.")
+    output = None if callable(output) else output
     if output and output.path:
         require_writable(output.path, input_files(data, algorithm, plugins))
     with stopwatch.phase("compile"):
@@ -78,8 +82,8 @@ def mine(
     require_exact(chosen, database)
 
     def on_tick(run: Run) -> None:
-        if time_limit and time.monotonic() - started > time_limit:
-            raise LimitError(f"Stopped at the time limit of {time_limit:g} seconds.")
+        if time_limit and time.monotonic() - compiler.seconds - started > time_limit:
+            raise TimeLimitError(f"Stopped at the time limit of {time_limit:g} seconds.")
         if progress:
             progress(
                 Progress(run.phase, run.count("done"), run.total, run.count("nodes"), sink.count)
@@ -91,7 +95,7 @@ def mine(
         )
         with stopwatch.phase("mine"):
             cap = max_results or (None if stream else DEFAULT_MAX_RESULTS)
-            sink = Sink(cap, writer.write if writer and stream else None)
+            sink = Sink(cap, writer.write if writer and stream else receiver)
             threshold = query.threshold(database)
             program = Program(chosen, debug)
             run = Run(program, database, threshold, 1 if debug else threads, sink.deliver, on_tick)

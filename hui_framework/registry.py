@@ -57,7 +57,7 @@ class Registry:
         self.algorithms: dict[str, Path] = {}
         self.broken: dict[str, str] = {}  # by package: why it did not load
         self.clashes: dict[tuple[bool, str], str] = {}  # by (is it an algorithm, name)
-        self.files: dict[Path, list[Component]] = {}
+        self.brought: dict[Path | Component, None] = {}  # what is not installed, in order
 
     @staticmethod
     def installed(extra: Iterable[PluginSource] = ()) -> Registry:
@@ -68,25 +68,31 @@ class Registry:
             registry.add(source)
         return registry
 
-    def add(self, source: PluginSource) -> list[Component]:
-        """Add what the user brought, and return its components."""
-        if isinstance(source, str | os.PathLike):
-            path = Path(source).resolve()
-            if path not in self.files:
-                self.files[path] = self.add(load_plugin_file(Path(source)))
-            return self.files[path]
+    def add(self, source: PluginSource) -> None:
+        """Add a file, a module or a component that the user brought."""
         if isinstance(source, Component):
-            components, algorithms, package = [source], list[Path](), "this program"
+            if self.components.get(source.name) is not source:
+                self.brought[source] = None
+            self.adopt(source)
         elif isinstance(source, types.ModuleType):
-            components, algorithms = offerings(source)
-            package = Path(source.__file__ or source.__name__).name
-            if not components and not algorithms:
-                raise InputError(f"{package} defines no plugin. Start one with `hui new`.")
-        else:
+            for component in self._offered_by(source):
+                self.add(component)
+        elif not isinstance(source, str | os.PathLike):
             raise InputError(f"{source!r} is no plugin. Decorate it with @hui.pruning or the like.")
-        self._record(components, algorithms, package)
-        for component in components:
-            self._refuse_clash(False, component.name)
+        elif (path := Path(source).resolve()) not in self.brought:
+            self.brought[path] = None
+            for component in self._offered_by(load_plugin_file(Path(source))):
+                self.adopt(component, path.name)
+
+    def adopt(self, component: Component, package: str = "this program") -> None:
+        self._record([component], [], package)
+        self._refuse_clash(False, component.name)
+
+    def _offered_by(self, module: types.ModuleType) -> list[Component]:
+        components, algorithms = offerings(module)
+        if not components and not algorithms:
+            raise InputError(f"{module.__file__} defines no plugin. Start one with `hui new`.")
+        self._record([], algorithms, module.__name__)
         return components
 
     def _record(self, components: list[Component], algorithms: list[Path], package: str) -> None:

@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
@@ -56,13 +56,18 @@ class Output:
         if path:
             require_writable(path)
 
-    @contextmanager
-    def open(self, labels: Sequence[str], places: int, approximate: bool) -> Iterator[Writer]:
+    def open(
+        self, labels: Sequence[str], places: int, approximate: bool
+    ) -> AbstractContextManager[Writer]:
         line = FORMATS[self.format](labels)
         if approximate:
             line = replace(line, tail=line.approximate + line.tail)
+        return self._opened(LineWriter(line, labels, places))
+
+    @contextmanager
+    def _opened(self, lines: LineWriter) -> Iterator[Writer]:
         with writing(self.path) as file:
-            yield Writer(file, LineWriter(line, labels, places))
+            yield Writer(file, lines)
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """Write a database in the SPMF utility format."""
 
+import re
+from collections.abc import Sequence
 from typing import BinaryIO
 
 import numpy as np
@@ -7,22 +9,23 @@ import numpy as np
 from hui_framework.database import Database
 from hui_framework.io.spmf_lines import COLON, MINUS, NEWLINE, SPACE
 from hui_framework.io.text import printable, put_amount
-from hui_framework.jit import Bytes, Int32s, Int64s, kernel
+from hui_framework.jit import Array, Bytes, Int32s, Int64s, kernel
 from hui_framework.parallel import even_ranges
 
 _PART_CELLS = 1 << 18
 
 
+def item_numbers(labels: Sequence[str]) -> Array:
+    """SPMF reads only whole numbers as items: the labels if they are such, else 1, 2, 3..."""
+    if re.fullmatch(r"((0|[1-9][0-9]{0,8})\n)*+", "\n".join([*labels, ""])):
+        return np.array(labels, np.int64)
+    return np.arange(1, len(labels) + 1)
+
+
 def write_spmf(database: Database, file: BinaryIO) -> None:
-    """SPMF reads only whole numbers as items, so other labels go in `@ITEM` lines."""
-    labels = database.labels
-    if all(
-        label.isascii() and label.isdigit() and label[0] != "0" and len(label) < 10
-        for label in labels
-    ):
-        numbers = np.array(labels, np.int64)
-    else:
-        numbers = np.arange(1, len(labels) + 1)
+    """Labels that SPMF could not read go in `@ITEM` lines."""
+    labels, numbers = database.labels, item_numbers(database.labels)
+    if list(labels) != list(map(str, numbers.tolist())):
         names = (f"@ITEM={number}={printable(label)}\n" for number, label in enumerate(labels, 1))
         file.write(f"@CONVERTED_FROM_TEXT\n{''.join(names)}".encode())
     for first, last in even_ranges(database.starts, len(database.items) // _PART_CELLS):

@@ -9,7 +9,7 @@ import numpy as np
 
 from hui_framework.itemsets import Itemsets
 from hui_framework.jit import Array, Bytes, Int32s, Int64s, Record, kernel
-from hui_framework.jit.primitives import load_word, lowest_one, outlined, store_word
+from hui_framework.jit.primitives import load_word, outlined, store_word
 from hui_framework.parallel import Spare
 
 _POINT, _ZERO = b".0"

@@ -1,0 +1,192 @@
+"""Time hui against SPMF and against its own targets. Prints the tables of docs/performance.md."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import hui_framework as hui
+from common import expected_count, heading, megabytes, middle, parse_options, row, spmf_jar
+from hui_framework.experiments.processes import Limits
+from hui_framework.experiments.trial import OK, Measurement, Trial, measure_hui, measure_spmf
+from hui_framework.io.spmf_writer import write_spmf
+from hui_framework.parallel import thread_count
+from hui_framework.synthetic import Shape, generate
+
+# Data set, threshold, and those of SPMF's algorithms that can be its fastest there.
+FASTEST = [
+    ("chess", 350_000, ["EFIM"]),
+    ("mushroom", 100_000, ["EFIM"]),
+    ("bms", 2_000_000, ["EFIM"]),
+    ("retail", 21_000, ["D2HUP"]),
+    ("ecommerce", 2_700_000, ["D2HUP"]),
+    ("synthetic", 1_200_000, ["D2HUP", "ULB-Miner"]),
+    ("chess_negative", 5_200_000, ["FHN"]),
+    ("mushroom_negative", 640_000, ["FHN"]),
+    ("retail_negative", 12_000, ["FHN"]),
+]
+SAME = {
+    "FHM": [("chess", 550_000), ("mushroom", 200_000), ("retail", 21_000)],
+    "FHN": [("chess_negative", 6_800_000), ("mushroom_negative", 1_700_000)],
+    "D2HUP": [("chess", 500_000), ("mushroom", 100_000), ("retail", 21_000)],
+    "HUINIV-Mine": [("mushroom_negative", 6_000_000), ("retail_negative", 400_000)],
+    "EFIM": [("chess", 350_000), ("mushroom", 100_000)],
+}
+SHAPES = {
+    "1,000,000 baskets, 100,000 items": (Shape(1_000_000, 100_000, 10, skew=0.5), "0.001%"),
+    "150,000 baskets of 40, 300 items": (Shape(150_000, 300, 40), "0.5%"),
+    "30 baskets of 2,000, losses": (Shape(30, 10_000, 2000, losses=0.2), None),
+    "5,000,000 baskets, losses": (Shape(5_000_000, 5000, 8, losses=0.2), "0.01%"),
+}
+COLUMNS = "hui, s", "SPMF, s", "Ratio", "Ratio, 1 thread", "Whole process, s", "Peak MB"
+CORES = thread_count(None)
+
+
+def trial_for(options: Namespace, name: str, **query: Any) -> Trial:
+    return Trial(options.data / f"{name}.txt", query, CORES, writes=True)
+
+
+def in_turns(options: Namespace, *entries: tuple[Any, Trial]) -> list[Measurement]:
+    """Interleaved, so that a slow spell of the machine hits every entry alike."""
+    loaded = [(hui.load_algorithm(source), trial) for source, trial in entries]
+    rounds = [[measure_hui(*entry) for entry in loaded] for _ in range(options.repeats)]
+    return [middle(list(runs)) for runs in zip(*rounds, strict=True)]
+
+
+def peer(options: Namespace, name: str, trial: Trial) -> Measurement:
+    trial = replace(trial, limits=Limits(options.cap))
+    runs = [measure_spmf(spmf_jar(options), name, trial)]
+    if runs[0].status == OK and runs[0].work_seconds(True) < 4:  # short runs vary the most
+        runs += [measure_spmf(spmf_jar(options), name, trial) for _ in range(2)]
+        return middle(runs)
+    if runs[0].status not in (OK, "timeout"):
+        sys.exit(f"SPMF's {name} failed: {runs[0].reason}")
+    return runs[0]
+
+
+def duel(
+    options: Namespace, algorithm: str, rivals: list[str], trial: Trial, asked: str, label: str
+) -> None:
+    ours, alone = in_turns(options, (algorithm, trial), (algorithm, replace(trial, threads=1)))
+    if expected_count(options.data, trial.data.stem, asked) not in (None, ours.itemsets):
+        sys.exit(f"{algorithm} found {ours.itemsets} itemsets in {label}, which is wrong.")
+    one_number = replace(trial, query=dict([next(iter(trial.query.items()))]))
+    runs = {name: peer(options, name, one_number) for name in rivals}
+    name, theirs = min(runs.items(), key=lambda run: run[1].work_seconds(True) or options.cap)
+    done = theirs.status == OK
+    seconds = theirs.work_seconds(True) if done else options.cap - 1  # less the JVM's start
+    over, at_least = ("", "") if done else ("over ", "at least ")
+    differs = done and (theirs.itemsets != ours.itemsets or theirs.digest != ours.digest)
+    note = f", finds {theirs.itemsets:,} of {ours.itemsets:,}" if differs else ""
+    row(
+        label,
+        name + note,
+        f"{ours.work_seconds(True):.3f}",
+        f"{over}{seconds:.1f}",
+        *(f"{at_least}{seconds / run.work_seconds(True):,.0f}x" for run in (ours, alone)),
+        f"{ours.process_seconds:.2f} / {over}{theirs.process_seconds or options.cap:.1f}",
+        f"{megabytes(ours)} / {megabytes(theirs)}",
+    )
+
+
+def fastest(options: Namespace) -> None:
+    heading("fold against SPMF's fastest", "Workload", "Rival", *COLUMNS)
+    for name, least, rivals in FASTEST:
+        trial = trial_for(options, name, min_utility=least)
+        duel(options, "fold", rivals, trial, f"--min-utility {least}", f"{name} {least}")
+
+
+def same(options: Namespace) -> None:
+    heading("Each algorithm against SPMF's build of it", "Workload", "Algorithm", *COLUMNS)
+    for rival, workloads in SAME.items():
+        for name, least in workloads:
+            trial = trial_for(options, name, min_utility=least)
+            duel(
+                options, rival.lower(), [rival], trial, f"--min-utility {least}", f"{name} {least}"
+            )
+
+
+def threads(options: Namespace) -> None:
+    heading(
+        "Two threads against one", "Workload", "Algorithm", "1 thread, s", "2 threads, s", "Ratio"
+    )
+    searching = {"extends": "fold", "pruning": ["irrelevant-items", "subset-table"]}
+    for name, least, algorithm, label in (
+        ("chess", 350_000, "fold", "fold"),
+        ("synthetic", 1_200_000, "fold", "fold"),
+        ("bms", 2_000_000, "fold", "fold"),
+        ("bms", 2_000_000, searching, "fold without subset-sum and row-sets"),
+        ("bms", 1_996_000, "fold", "fold"),
+    ):
+        trial = trial_for(options, name, min_utility=least)
+        runs = in_turns(options, *((algorithm, replace(trial, threads=count)) for count in (1, 2)))
+        one, two = (run.work_seconds(True) for run in runs)
+        row(f"{name} {least}", label, f"{one:.3f}", f"{two:.3f}", f"{one / two:.2f}x")
+
+
+def rule(options: Namespace) -> None:
+    heading("A user's rule that never prunes", "Workload", "fold, s", "Item scope", "Subtree scope")
+    plugins = [str(Path(__file__).with_name("idle_rules.py"))]
+    rules = hui.load_algorithm("fold").as_document()["pruning"]
+    variants = [
+        {"extends": "fold", "plugins": plugins, "pruning": [*rules, extra]}
+        for extra in ("idle-item", "idle-subtree")
+    ]
+    for name, least, _ in FASTEST:
+        trial = trial_for(options, name, min_utility=least)
+        runs = in_turns(options, *((algorithm, trial) for algorithm in ("fold", *variants)))
+        plain, *others = (run.work_seconds(True) for run in runs)
+        row(f"{name} {least}", f"{plain:.3f}", *(f"{other / plain - 1:+.0%}" for other in others))
+
+
+def shapes(options: Namespace) -> None:
+    heading("Large inputs and outputs", "Data", "File MB", "Itemsets", "fold, s", "Peak MB")
+
+    def report(label: str, path: Path, least: Any) -> None:
+        trial = Trial(path, {"min_utility": least}, CORES, writes=True)
+        (run,) = in_turns(Namespace(repeats=1), ("fold", trial))
+        size, seconds = path.stat().st_size / 1e6, run.work_seconds(True)
+        row(label, f"{size:,.1f}", f"{run.itemsets:,}", f"{seconds:.2f}", megabytes(run))
+
+    report("mushroom 20000", options.data / "mushroom.txt", 20_000)
+    for label, (shape, least) in SHAPES.items():
+        with tempfile.NamedTemporaryFile(suffix=".txt") as file:
+            database = generate(shape)
+            write_spmf(database, file)
+            file.flush()
+            least = least or max(int(own[own > 0].sum()) for _, own in database.transactions()) - 3
+            del database
+            report(f"{label}, at {least}", Path(file.name), least)
+
+
+def start(options: Namespace) -> None:
+    heading("Start-up", "Command", "Seconds")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "tiny.txt").write_text("1 2:5:2 3\n2:4:4\n")
+        mine = [sys.executable, "-m", "hui_framework", "mine", "tiny.txt", "--min-utility", "1"]
+
+        def timed(command: list[str]) -> float:
+            started, env = time.perf_counter(), os.environ | {"HUI_CACHE_DIR": folder}
+            subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True)
+            return time.perf_counter() - started
+
+        row("`hui mine` on a tiny file, the first run ever", f"{timed(mine):.2f}")
+        for label, command in (
+            ("the same, warm", mine),
+            ('`python -c "import numba"`', [sys.executable, "-c", "import numba"]),
+        ):
+            row(label, f"{statistics.median(timed(command) for _ in range(9)):.2f}")
+
+
+SECTIONS = {section.__name__: section for section in (fastest, same, threads, rule, shapes, start)}
+
+if __name__ == "__main__":
+    chosen = parse_options(__doc__, list(SECTIONS))
+    for section in chosen.only:
+        SECTIONS[section](chosen)

@@ -1,0 +1,1 @@
+"""Compare algorithms: measure each run in its own process, and report."""

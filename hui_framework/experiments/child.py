@@ -1,0 +1,56 @@
+"""The process of one trial: `python -m hui_framework.experiments.child ORDER ANSWER`."""
+
+import gc
+import json
+import os
+import pickle
+import sys
+from pathlib import Path
+from typing import Any
+
+
+def _measure(options: dict[str, Any]) -> dict[str, Any]:
+    from hui_framework.errors import HuiError, InputError, LimitError, TimeLimitError
+    from hui_framework.experiments.digest import AsSpmfWrites, Digest, hashes_of
+    from hui_framework.io.reading import read
+    from hui_framework.io.spmf_writer import item_numbers
+    from hui_framework.jit.kernels import compiler
+    from hui_framework.jit.machine_code import toolchain_digest
+    from hui_framework.mining import mine
+    from hui_framework.stats import Stopwatch, peak_memory_bytes
+
+    toolchain_digest()  # loads LLVM, which belongs to the base
+    base, stopwatch, digest = peak_memory_bytes(), Stopwatch(), Digest()
+    gc.freeze()
+    try:
+        with stopwatch.phase("read"):
+            database = read(options.pop("data"), threads=options["threads"])
+        numbers = item_numbers(database.labels)
+        if options["output"] is None:
+            options["output"] = lambda itemsets: digest.add(hashes_of(itemsets, numbers))
+        else:
+            options["output"] = AsSpmfWrites(options["output"], numbers)
+        stats = mine(database, stream=True, **options).stats
+    except MemoryError:
+        return {"status": "out of memory", "reason": "the machine had no more memory"}
+    except HuiError as error:
+        statuses = {TimeLimitError: "timeout", LimitError: "limit", InputError: "refused"}
+        return {"status": statuses.get(type(error), "crashed"), "reason": str(error)}
+    return {
+        "itemsets": stats["itemsets"],
+        "digest": str(digest),
+        "seconds": {
+            phase: value + stopwatch.seconds[phase] for phase, value in stats["seconds"].items()
+        },
+        "peak_memory_bytes": stats["peak_memory_bytes"],
+        "base_memory_bytes": base,
+        "counts": {counter: stats[counter] for counter in ("nodes", "candidates", "joins")},
+        "pruned": stats["pruned"],
+        "kernels_compiled": compiler.compiled,
+    }
+
+
+if __name__ == "__main__":
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    order, answer = map(Path, sys.argv[1:])
+    answer.write_text(json.dumps(_measure(pickle.loads(order.read_bytes()))))
