@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from hui_framework.components import Component, Rule, Search, Structure, Value
 from hui_framework.errors import InputError
+from hui_framework.fields import calls_debugging_aids
 
 C = TypeVar("C", bound=Component)
 
@@ -35,6 +36,11 @@ class Choice(Generic[C]):
     @cached_property
     def reads(self) -> frozenset[str]:
         return self.component.fields_read() if isinstance(self.component, Rule) else frozenset()
+
+    @cached_property
+    def talks(self) -> bool:
+        """Whether it prints or sets a breakpoint, which only plain Python can do."""
+        return self.component.checked and calls_debugging_aids(self.component.functions())
 
     def as_entry(self) -> str | dict[str, Value]:
         return {"name": self.name, **self.values} if self.values else self.name

@@ -3,32 +3,55 @@
 from hui_framework.components import bound, order, pruning, search, structure
 from hui_framework.config import load_algorithm
 from hui_framework.database import Database
-from hui_framework.engine.frames import Frame
+from hui_framework.engine.candidates import offer_later
+from hui_framework.engine.frames import Frame, borrow, keep
 from hui_framework.engine.node import Node, Row
+from hui_framework.engine.transactions import (
+    holds,
+    transaction_count,
+    transactions_with,
+    utility_in,
+)
 from hui_framework.errors import HuiError, InputError, LimitError, PluginError
 from hui_framework.hookspecs import hookimpl
 from hui_framework.io.reading import read
+from hui_framework.jit import Bytes, Float64s, Int32s, Int64s, Record
 from hui_framework.mining import mine
 from hui_framework.result import Itemset, Result
+from hui_framework.testing import check, trace
 
 __all__ = [
+    "Bytes",
     "Database",
+    "Float64s",
     "Frame",
     "HuiError",
     "InputError",
+    "Int32s",
+    "Int64s",
     "Itemset",
     "LimitError",
     "Node",
     "PluginError",
+    "Record",
     "Result",
     "Row",
+    "borrow",
     "bound",
+    "check",
+    "holds",
     "hookimpl",
+    "keep",
     "load_algorithm",
     "mine",
+    "offer_later",
     "order",
     "pruning",
     "read",
     "search",
     "structure",
+    "trace",
+    "transaction_count",
+    "transactions_with",
+    "utility_in",
 ]

@@ -42,6 +42,10 @@ class Component:
     signs: Signs = "any"
     checked: bool = True
 
+    def functions(self) -> tuple[Function, ...]:
+        """Those that are compiled."""
+        return ()
+
     def __str__(self) -> str:
         return f"the {'pruning rule' if self.kind == 'pruning' else self.kind} '{self.name}'"
 
@@ -62,6 +66,9 @@ class Rule(Component):
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.py_func(*arguments, **keywords)
 
+    def functions(self) -> tuple[Function, ...]:
+        return (self.py_func,)
+
     def own_parameters(self) -> list[str]:
         return list(inspect.signature(self.py_func).parameters)[2 if self.prepare else 1 :]
 
@@ -79,6 +86,9 @@ class Structure(Component):
     arranged: frozenset[str]
     provides: frozenset[str]
     narrow: bool
+
+    def functions(self) -> tuple[Function, ...]:
+        return tuple(method for _, method in inspect.getmembers(self.table, inspect.isfunction))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

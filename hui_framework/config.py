@@ -21,7 +21,8 @@ Settings: TypeAlias = Mapping[str, Any] | Iterable[str]
 _Choices: TypeAlias = dict[str, list[Choice[Any]]]  # by YAML key
 
 DEFAULT_ALGORITHM = "fold"
-_KEYS = ("description", "extends", "plugins", *KINDS)
+_EDITS = [key + sign for key in sorted(LISTS) for sign in "+-"]
+_KEYS = ("description", "extends", "plugins", *KINDS, *_EDITS)
 _TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
 
 
@@ -44,10 +45,10 @@ class _Loader:
             name, description, choices = source.name, source.description, source.by_key()
             for choice in source.choices():
                 self.registry.adopt(choice.component)
-            self.registry.brought |= dict.fromkeys(source.sources)
+            self.registry.brought |= {item: [] for item in source.sources}
         else:
             name, description, choices = self._resolve(source, Path())
-        for key, value in _pairs(settings):
+        for key, value in setting_pairs(settings):
             with _located(f"--set {key}"):
                 self._set(choices, key, value)
         with _located(name):
@@ -83,9 +84,10 @@ class _Loader:
             if isinstance(parent, Mapping):
                 raise InputError("'extends' takes an algorithm's name or file.")
             choices = self._resolve(parent, folder)[2] if parent else {}
-            for key in document.keys() & KINDS:
-                with _located(key):
-                    choices[key] = self._choices(key, document[key], choices.get(key, []))
+            for key in (*KINDS, *_EDITS):
+                if key in document:
+                    with _located(key):
+                        self._set_key(choices, key, document[key])
             description = document.get("description", "")
             if not isinstance(description, str):
                 raise InputError("'description' takes text.")
@@ -102,8 +104,7 @@ class _Loader:
         values = dict(entry) if isinstance(entry, Mapping) else {"name": entry}
         name = values.pop("name", None)
         if isinstance(name, Component) or callable(name):
-            self.registry.add(name)
-            name = name.name
+            name = self.registry.add(name)[0].name
         if not isinstance(name, str):
             raise InputError(
                 f"expected a name or {{name: ..., parameter: value}}, not {reprlib.repr(entry)}."
@@ -130,7 +131,7 @@ class _Loader:
         chosen[index] = _with_values(chosen[index], {".".join(rest): value})
 
     def _set_key(self, choices: _Choices, edit: str, value: Any) -> None:
-        key = edit[:-1] if edit[:-1] in LISTS and edit[-1] in "+-" else edit
+        key = edit[:-1] if edit in _EDITS else edit
         if key not in KINDS:
             raise InputError(
                 f"unknown key {key!r}. {suggest(key, KINDS)} Set a parameter as NAME.PARAMETER."
@@ -156,7 +157,7 @@ def _as_list(value: Any) -> list[Any]:
     return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
 
 
-def _pairs(settings: Settings) -> Iterable[tuple[str, Any]]:
+def setting_pairs(settings: Settings) -> Iterable[tuple[str, Any]]:
     if isinstance(settings, Mapping):
         yield from settings.items()
         return
@@ -165,6 +166,11 @@ def _pairs(settings: Settings) -> Iterable[tuple[str, Any]]:
         if not equals:
             raise InputError(f"--set takes KEY=VALUE, such as order.dynamic=true, not {setting!r}.")
         yield key.strip(), parse_yaml(text, f"--set {key}")
+
+
+def choose(component: Component, values: Mapping[str, Any]) -> Choice[Any]:
+    """A component with checked parameter values, and defaults for the rest."""
+    return _with_defaults(_with_values(Choice(component, {}), values))
 
 
 def _with_values(choice: Choice[Any], values: Mapping[str, Any]) -> Choice[Any]:

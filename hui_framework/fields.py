@@ -1,4 +1,4 @@
-"""Find out which of a node's fields a rule reads, so that authors need not declare them."""
+"""Find out from a plugin's code what it uses, so that authors need not declare it."""
 
 import dis
 import types
@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
-from hui_framework.jit.reach import Reach
+from hui_framework.jit.reach import Reach, names_in
 
 
 def attributes_read(function: Any, takes_table: bool) -> set[str]:
@@ -16,11 +16,23 @@ def attributes_read(function: Any, takes_table: bool) -> set[str]:
     are known not to be the node.
     """
     names: set[str] = set()
-    for reached in Reach(function).functions:
-        if not reached.__module__.startswith("hui_framework."):
-            table = reached.__code__.co_varnames[1:2] if takes_table and reached is function else ()
-            names.update(_attributes(reached.__code__, set(table)))
+    for reached in _authors_functions((function,)):
+        table = reached.__code__.co_varnames[1:2] if takes_table and reached is function else ()
+        names.update(_attributes(reached.__code__, set(table)))
     return names
+
+
+def calls_debugging_aids(functions: tuple[Any, ...]) -> bool:
+    aids = {"print", "breakpoint", "set_trace"}
+    return any(aids & names_in(reached.__code__) for reached in _authors_functions(functions))
+
+
+def _authors_functions(functions: tuple[Any, ...]) -> list[types.FunctionType]:
+    def is_ours(function: Any) -> bool:
+        return str(function.__module__).startswith("hui_framework.")
+
+    reached = Reach(*(function for function in functions if not is_ours(function))).functions
+    return [function for function in reached if not is_ours(function)]
 
 
 def _attributes(code: types.CodeType, not_the_node: set[str]) -> Iterator[str]:

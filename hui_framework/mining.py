@@ -21,7 +21,7 @@ from hui_framework.jit.kernels import compiler
 from hui_framework.notices import notice
 from hui_framework.parallel import thread_count
 from hui_framework.query import Amount, Level, Query
-from hui_framework.registry import PluginSource, Registry
+from hui_framework.registry import PluginSource, Registry, is_built_in
 from hui_framework.result import Result
 from hui_framework.sinks import Sink
 from hui_framework.stats import Stopwatch, peak_memory_bytes
@@ -76,7 +76,15 @@ def mine(
         require_writable(output.path, input_files(data, algorithm, plugins))
     with stopwatch.phase("compile"):
         chosen = load_algorithm(algorithm, plugins, set)
-    lossy = chosen.lossy_rules()
+        program, lossy = Program(chosen, debug), chosen.lossy_rules()
+    if program.debug and not debug:
+        notice("A plugin prints or sets a breakpoint, so your plugins run as plain Python.")
+    if (
+        plugins
+        and chosen.sources
+        and all(is_built_in(choice.component) for choice in chosen.choices())
+    ):
+        notice(f"{chosen.name} uses none of your plugins. Add a rule with --set pruning+=NAME.")
     with stopwatch.phase("read"):
         database = read(data, threads=threads)
     require_exact(chosen, database)
@@ -97,8 +105,9 @@ def mine(
             cap = max_results or (None if stream else DEFAULT_MAX_RESULTS)
             sink = Sink(cap, writer.write if writer and stream else receiver)
             threshold = query.threshold(database)
-            program = Program(chosen, debug)
-            run = Run(program, database, threshold, 1 if debug else threads, sink.deliver, on_tick)
+            run = Run(
+                program, database, threshold, 1 if program.debug else threads, sink.deliver, on_tick
+            )
             run.execute()
             itemsets = sink.ranked(threads)
         with stopwatch.phase("write"):

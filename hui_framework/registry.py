@@ -19,6 +19,7 @@ from hui_framework.plugin_files import load_plugin_file
 
 PluginSource: TypeAlias = Component | types.ModuleType | str | os.PathLike[str]
 
+BUILT_IN = "hui-framework"  # the package
 HOOKS = {
     "search": "hui_searches",
     "structure": "hui_structures",
@@ -57,7 +58,9 @@ class Registry:
         self.algorithms: dict[str, Path] = {}
         self.broken: dict[str, str] = {}  # by package: why it did not load
         self.clashes: dict[tuple[bool, str], str] = {}  # by (is it an algorithm, name)
-        self.brought: dict[Path | Component, None] = {}  # what is not installed, in order
+        self.brought: dict[
+            Path | Component, list[Component]
+        ] = {}  # what is not installed, in order
 
     @staticmethod
     def installed(extra: Iterable[PluginSource] = ()) -> Registry:
@@ -68,21 +71,22 @@ class Registry:
             registry.add(source)
         return registry
 
-    def add(self, source: PluginSource) -> None:
-        """Add a file, a module or a component that the user brought."""
+    def add(self, source: PluginSource) -> list[Component]:
+        """Add a file, a module or a component that the user brought. Returns its components."""
         if isinstance(source, Component):
             if self.components.get(source.name) is not source:
-                self.brought[source] = None
+                self.brought[source] = [source]
             self.adopt(source)
-        elif isinstance(source, types.ModuleType):
-            for component in self._offered_by(source):
-                self.add(component)
-        elif not isinstance(source, str | os.PathLike):
+            return [source]
+        if isinstance(source, types.ModuleType):
+            return [self.add(component)[0] for component in self._offered_by(source)]
+        if not isinstance(source, str | os.PathLike):
             raise InputError(f"{source!r} is no plugin. Decorate it with @hui.pruning or the like.")
-        elif (path := Path(source).resolve()) not in self.brought:
-            self.brought[path] = None
-            for component in self._offered_by(load_plugin_file(Path(source))):
+        if (path := Path(source).resolve()) not in self.brought:
+            self.brought[path] = self._offered_by(load_plugin_file(Path(source)))
+            for component in self.brought[path]:
                 self.adopt(component, path.name)
+        return self.brought[path]
 
     def adopt(self, component: Component, package: str = "this program") -> None:
         self._record([component], [], package)
@@ -93,7 +97,7 @@ class Registry:
         if not components and not algorithms:
             raise InputError(f"{module.__file__} defines no plugin. Start one with `hui new`.")
         self._record([], algorithms, module.__name__)
-        return components
+        return list(dict.fromkeys(components))
 
     def _record(self, components: list[Component], algorithms: list[Path], package: str) -> None:
         for component in components:
@@ -148,3 +152,7 @@ def _from_entry_points() -> Registry:
         except (Exception, SystemExit) as error:
             registry.broken[package] = f"{type(error).__name__}: {error}"
     return registry
+
+
+def is_built_in(component: Component) -> bool:
+    return _from_entry_points().packages.get(component.name) == BUILT_IN

@@ -10,7 +10,7 @@ from hui_framework.cli.terminal import print_table, say
 from hui_framework.components import Component, Rule
 from hui_framework.config import DEFAULT_ALGORITHM, load_algorithm
 from hui_framework.errors import HuiError
-from hui_framework.registry import HOOKS, Registry
+from hui_framework.registry import BUILT_IN, HOOKS, Registry
 
 
 @click.command()
@@ -75,6 +75,6 @@ def _about(component: Component, registry: Registry) -> str:
     parts = (
         component.summary,
         parameters and f"Parameters: {parameters}.",
-        package != "hui-framework" and f"From {package}.",
+        package != BUILT_IN and f"From {package}.",
     )
     return " ".join(part for part in parts if part)

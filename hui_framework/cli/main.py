@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import click
 
-from hui_framework.cli import generate, listing, mine
+from hui_framework.cli import checking, generate, listing, mine, new
 from hui_framework.cli.terminal import say
 from hui_framework.errors import HuiError, LimitError
 from hui_framework.jit.kernels import compiler
@@ -20,7 +20,15 @@ def hui() -> None:
     """Find the sets of items that earn the most together, losses included."""
 
 
-for command in (mine.mine, listing.algorithms, listing.plugins, generate.generate):
+for command in (
+    mine.mine,
+    listing.algorithms,
+    listing.plugins,
+    new.new,
+    checking.check,
+    checking.trace,
+    generate.generate,
+):
     hui.add_command(command)
 
 
@@ -31,7 +39,7 @@ class _Notices(logging.Handler):
 
 def _announce_compiling() -> None:
     compiler.on_compile = lambda: None
-    say("Compiling for this machine. This happens once, and takes some seconds.")
+    say("Compiling new code for this machine. This happens once.")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

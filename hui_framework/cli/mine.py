@@ -9,22 +9,14 @@ import click
 
 from hui_framework import mining
 from hui_framework.cli import terminal
-from hui_framework.cli.options import FILE, plugin_option, set_option
-from hui_framework.config import DEFAULT_ALGORITHM
+from hui_framework.cli.options import FILE, algorithm_option, plugin_option, set_option
 from hui_framework.errors import InputError
 from hui_framework.io.output import FORMATS, Output, require_writable, writing
 
 
 @click.command()
 @click.argument("data", nargs=-1, required=True)
-@click.option(
-    "-a",
-    "--algorithm",
-    default=DEFAULT_ALGORITHM,
-    show_default=True,
-    metavar="NAME|FILE.yaml",
-    help="See `hui algorithms`.",
-)
+@algorithm_option
 @click.option(
     "--min-utility",
     required=True,

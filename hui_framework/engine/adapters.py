@@ -10,16 +10,33 @@ from typing import Any
 from hui_framework.engine.frames import Frame, RuleCall, borrow
 from hui_framework.engine.memory import Arena, copy_state
 from hui_framework.engine.node import Node, RowList
-from hui_framework.jit import Record
+from hui_framework.jit import Int64s, Record
 from hui_framework.jit.layouts import TupleOf
-from hui_framework.jit.primitives import float_bits, record_at, unpack
+from hui_framework.jit.primitives import as_number, as_truth, float_bits, record_at, unpack
 
 Function = Callable[..., Any]
+
+
+def _by_truth(answer: Any, threshold: int, ceiling: Int64s, slot: int) -> bool:
+    return as_truth(answer)
+
+
+def _by_bound(answer: Any, threshold: int, ceiling: Int64s, slot: int) -> bool:
+    return bool(as_number(answer) < threshold)
+
+
+def _by_subtree_bound(answer: Any, threshold: int, ceiling: Int64s, slot: int) -> bool:
+    """The bound is kept, as the threshold may have risen by the time of the branch's turn."""
+    if threshold <= as_number(answer) < ceiling[slot]:
+        ceiling[slot] = as_number(answer)
+    return bool(as_number(answer) < threshold)
 
 
 def candidate_filter(
     function: Function, layout: TupleOf, is_bound: bool, later_only: bool, reads_rows: bool
 ) -> Function:
+    decide = _by_truth if not is_bound else _by_subtree_bound if later_only else _by_bound
+
     def drop_candidates(frame: Frame, rule: RuleCall) -> None:
         arguments = unpack(rule.arguments, layout)
         node = record_at(frame.worker.node, Node)
@@ -32,13 +49,7 @@ def candidate_filter(
         kept = 0
         for slot in live:
             node._slot, node._listed = slot, False
-            answer = function(node, *arguments)
-            if is_bound:
-                dropped = answer < threshold
-                if later_only and answer < ceiling[slot]:
-                    ceiling[slot] = answer if answer > 0 else 0
-            else:
-                dropped = bool(answer)
+            dropped = decide(function(node, *arguments), threshold, ceiling, slot)
             live[kept] = slot
             kept += not dropped
             if reads_rows:
@@ -57,7 +68,7 @@ def candidate_keys(function: Function, layout: TupleOf) -> Function:
         negatives_last = frame.plan.negatives_last
         for slot in frame.live:
             node._slot = slot
-            bits = float_bits(function(node, *arguments))
+            bits = float_bits(as_number(function(node, *arguments)))
             # Integers that sort as the floats do, with room above them for the negative items.
             key[slot] = (bits ^ ((bits >> 63) & (2**63 - 1))) >> 2
             if negatives_last and negative[frame.offered[slot]]:
@@ -68,14 +79,18 @@ def candidate_keys(function: Function, layout: TupleOf) -> Function:
 
 def frame_rule(function: Function, layout: TupleOf) -> Function:
     def ask(frame: Frame, rule: RuleCall) -> bool:
-        return bool(function(frame, *unpack(rule.arguments, layout)))
+        return as_truth(function(frame, *unpack(rule.arguments, layout)))
 
     return ask
 
 
-def structure_step(method: Function, table: type[Record]) -> Function:
+def structure_step(method: Function, table: type[Record], verifies: bool) -> Function:
     def step(frame: Frame) -> None:
         method(record_at(frame.table, table), record_at(frame.parent.table, table), frame)
+        if verifies:  # the steps that follow check no index
+            for slot in frame.live:
+                if not frame.position < slot < len(frame.offered):
+                    raise IndexError("frame.live holds a slot that is no later candidate")
 
     return step
 

@@ -161,6 +161,11 @@ class Frame(Record):
     mark: Arena  # the stack as it was before this frame
 
     @property
+    def item(self) -> int:
+        """The prefix's last item."""
+        return int(self.offered[self.position])
+
+    @property
     def threshold(self) -> int:
         return read_shared(self.worker.threshold, 0)
 

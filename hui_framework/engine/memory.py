@@ -37,6 +37,7 @@ class Arena(Record):
 
 def take(arena: Arena, count: int, element: type[Any]) -> Any:
     """An uninitialised span. One more vector may be read or written past its end."""
+    count = max(count, 0)
     size = (count * size_of(element) + 8 * WIDTH + _ALIGNMENT - 1) & -_ALIGNMENT
     if arena.top + size > arena.end:
         _next_chunk(arena, size)

@@ -2,7 +2,8 @@
 
 import inspect
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,14 @@ from hui_framework.engine.node import list_transactions
 from hui_framework.engine.root import ROOT_ARRANGED, ROOT_MEASURED
 from hui_framework.errors import HuiError, PluginError, plugin_failure
 from hui_framework.jit import Records, layouts
-from hui_framework.jit.kernels import PythonEntry, Variant, arguments_of, entry_address
-from hui_framework.jit.primitives import KernelError
+from hui_framework.jit.kernels import (
+    CompileError,
+    PythonEntry,
+    Variant,
+    arguments_of,
+    entry_address,
+)
+from hui_framework.jit.primitives import KernelError, WrongAnswerError
 
 STAGES = ("before", "measured", "arranged", "remeasure", "order", "shortcuts", "subtree", "itemset")
 
@@ -49,9 +56,13 @@ def _nothing(frame: Frame) -> None:
 class Program:
     """An algorithm's code. It can serve any number of runs."""
 
-    def __init__(self, algorithm: Algorithm, debug: bool = False) -> None:
-        self.algorithm, self.debug = algorithm, debug
-        self._linked: dict[object, Code] = {}
+    def __init__(
+        self, algorithm: Algorithm, debug: bool = False, linked_as: "Program | None" = None
+    ) -> None:
+        """`linked_as` is a program whose code may be reused."""
+        self.algorithm = algorithm
+        self.debug = debug or any(choice.talks for choice in algorithm.choices())
+        self._linked: dict[object, Code] = linked_as._linked if linked_as else {}
         # A shortcut reports whole subtrees, which would hide them from a lossy rule.
         self.rules = [
             rule
@@ -65,23 +76,25 @@ class Program:
         if (component, key, narrow) not in self._linked:
             adapter = make()
             arguments = arguments_of(adapter)
-            if self.debug and component.checked and component.kind != "search":
+            if self.debug and component.checked:
                 entry = PythonEntry(adapter, arguments)
                 code = Code(component, adapter, entry.address, entry)
             else:
                 variant = Variant(narrow, component.checked)
-                code = Code(component, adapter, entry_address(adapter, arguments, variant))
+                try:
+                    code = Code(component, adapter, entry_address(adapter, arguments, variant))
+                except WrongAnswerError as error:
+                    raise CompileError(f"{component.origin}: {component} {error}") from None
             self._linked[component, key, narrow] = code
         return self._linked[component, key, narrow]
 
     def structure_code(self, narrow: bool, with_rows: bool) -> dict[str, Code]:
         structure = self.algorithm.structure.component
         table = structure.table
-        wrappers = {
+        step_adapter = partial(adapters.structure_step, verifies=structure.checked)
+        wrappers: dict[str, Function] = {
             "load": adapters.structure_load,
-            "project": adapters.structure_step,
-            "measure": adapters.structure_step,
-            "arrange": adapters.structure_step,
+            **dict.fromkeys(("project", "measure", "arrange"), step_adapter),
             "rows": adapters.structure_rows,
         }
         stand_ins: dict[str, Function] = {"arrange": _nothing, "rows": list_transactions}
@@ -167,14 +180,14 @@ class Program:
         for code in self._linked.values():
             if code.interpreted and code.interpreted.errors:
                 return _blame(code.component, code.interpreted.errors.pop())
-        code = next(code for code in self._linked.values() if code.address == address)
+        failed = [code for code in self._linked.values() if code.address == address]
+        if not failed or (code := failed[0]).component.kind == "search":
+            return PluginError(f"{self.algorithm.search.component} failed in compiled code.")
         rule = [RuleCall(arguments=call.words) for call in calls if call.code is code]
         try:
             code.adapter(frame, *rule)
-        except KernelError:
-            code = next(
-                code for code in self._linked.values() if code.component.kind == "structure"
-            )
+        except KernelError:  # in the rows that the rule asked for
+            code = replace(code, component=self.algorithm.structure.component)
         except Exception as error:
             return _blame(code.component, error)
         return PluginError(
@@ -191,7 +204,9 @@ def wanted_by(stages: dict[str, list[Call]], *names: str) -> int:
 def _blame(component: Component, error: BaseException) -> BaseException:
     if not isinstance(error, Exception) or isinstance(error, HuiError):
         return error
-    failure = plugin_failure(f"{str(component).capitalize()} raised an error", error)
+    if isinstance(error, WrongAnswerError):
+        return PluginError(f"{component.origin}: {component} {error}")
+    failure = plugin_failure(f"{component.origin}: {component} raised an error", error)
     failure.__cause__ = error
     return failure
 

@@ -1,6 +1,7 @@
 """Read the SPMF utility format."""
 
 import codecs
+import mmap
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from hui_framework.io.spmf_lines import SMALL, Block, parse_block
 from hui_framework.parallel import in_order
 
 LONGEST_LINE = 64 * 2**20  # bytes
-_LARGEST_BLOCK = 400_000  # bytes; numpy would back the arrays of a larger one with huge pages
+_LARGEST_BLOCK = 2**20  # bytes
 _FORM = "Each line must be items:total:utilities, such as '1 2 3:10:5 3 2'."
 _LINE = re.compile(rb"[^\r\n]*")
 
@@ -71,16 +72,22 @@ class _Reader:
 
     def _parse(self, padded: bytearray) -> _Parsed:
         text = np.frombuffer(padded, np.uint8)[:-8]
-        most = len(text) // 2 + 1  # tokens; pages that stay untouched cost nothing
+        most = len(text) // 2 + 1  # tokens
+        # Mapped, so that unused pages cost nothing and used ones go back to the system.
+        room = np.frombuffer(mmap.mmap(-1, 33 * most, access=mmap.ACCESS_COPY), np.uint8)
+        ends, digits = room[: 16 * most].view(np.int64).reshape(2, most)
+        codes, directives, *_ = numbers = (
+            room[16 * most : 32 * most].view(np.int32).reshape(4, most)
+        )
         block = Block(
             text=text,
             small_used=self.small_used,
-            ends=(ends := np.empty(most, np.int64)),
-            codes=(codes := np.empty(most, np.int32)),
-            digits=(digits := np.empty(most, np.int64)),
-            places=(places := np.zeros(most, np.uint8)),
-            word_bounds=np.empty(2 * most, np.int32),
-            directives=np.empty(most, np.int32),
+            ends=ends,
+            codes=codes,
+            digits=digits,
+            places=(places := room[32 * most :]),
+            word_bounds=numbers[2:].ravel(),
+            directives=directives,
         )
         parse_block(block)
         rows = block.row_count
@@ -92,10 +99,8 @@ class _Reader:
             numbers = self.lexicon.number(text, block.word_bounds[: 2 * block.word_count])
             words = part.codes < 0
             part.codes[words] = SMALL + numbers[-1 - part.codes[words]]
-        directives = (_line_at(padded, at) for at in block.directives[: block.directive_count])
-        named = (
-            re.fullmatch(rb"(?i)@ITEM\s*=\s*(.+?)\s*=\s*(.+?)\s*", line) for line in directives
-        )
+        declared = (_line_at(padded, at) for at in directives[: block.directive_count])
+        named = (re.fullmatch(rb"(?i)@ITEM\s*=\s*(.+?)\s*=\s*(.+?)\s*", line) for line in declared)
         spaced = None
         if block.spaced_line and not block.has_tabs:
             spaced = block.spaced_line - 1, _uneven(padded.splitlines()[block.spaced_line - 1])

@@ -17,6 +17,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, Self, TypeAlias, Type
 import numpy as np
 from numpy.typing import NDArray
 
+from hui_framework.errors import suggest
+
 Array: TypeAlias = NDArray[Any]
 
 
@@ -68,9 +70,9 @@ class Record:
             setattr(self, name, value)
 
     @classmethod
-    def at(cls, address: int) -> Self:
+    def at(cls, address: int, can_own: bool = False) -> Self:
         record = cls.__new__(cls)
-        record.__dict__.update(_address=address, _owned={})
+        record.__dict__.update(_address=address, _owned={} if can_own else None)
         return record
 
     if not TYPE_CHECKING:  # a type checker should see only the declared fields
@@ -82,14 +84,17 @@ class Record:
         def __setattr__(self, name, value):
             offset, layout = self._field(name)
             words = encode(layout, value)
-            self._owned[name] = value
+            if self._owned is not None:
+                self._owned[name] = value
+            elif isinstance(value, np.ndarray) and len(value) and _is_pythons_own(value):
+                raise TypeError(f"'{name}' takes a span from keep or borrow, not a numpy array")
             (ctypes.c_int64 * len(words)).from_address(self._address + 8 * offset)[:] = words
 
         def _field(self, name):
             try:
                 return fields_of(type(self))[name]
             except KeyError:
-                raise AttributeError(f"{type(self).__name__} has no field '{name}'") from None
+                raise AttributeError(unknown_field(type(self), name)) from None
 
 
 T = TypeVar("T")
@@ -118,7 +123,9 @@ class Records(Generic[R]):
         if not 0 <= index < len(self):
             raise IndexError(f"index {index} is out of range for {len(self)} records")
         if index not in self._views:
-            self._views[index] = self.kind.at(self.address + 8 * int(index) * words_in(self.kind))
+            self._views[index] = self.kind.at(
+                self.address + 8 * int(index) * words_in(self.kind), True
+            )
         return self._views[index]
 
     def __iter__(self) -> typing.Iterator[R]:
@@ -134,6 +141,17 @@ class Records(Generic[R]):
 
 def _once_per_class(function: Callable[[type[Record]], T]) -> Callable[[type[Record]], T]:
     return cache(function)  # type: ignore[return-value]  # mypy doubts that a class is hashable
+
+
+def _is_pythons_own(array: Any) -> bool:
+    """Whether the memory goes when the array does."""
+    return _is_pythons_own(array.base) if isinstance(array, np.ndarray) else array is None
+
+
+def unknown_field(kind: type[Record], name: str) -> str:
+    properties = (key for key in dir(kind) if isinstance(getattr(kind, key), property))
+    public = [key for key in (*fields_of(kind), *properties) if not key.startswith("_")]
+    return f"a {kind.__name__} has no field '{name}'. {suggest(name, public)}"
 
 
 def is_record(layout: object) -> typing.TypeGuard[type[Record]]:

@@ -10,6 +10,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from hui_framework.errors import PluginError
 from hui_framework.files import whole_file
 
 CACHE_LIMIT = 256 * 2**20  # bytes; past it, the entries longest unused go
@@ -82,6 +83,8 @@ def link(code: MachineCode) -> int:
         from hui_framework.jit.backend.compiler import start_runtime
 
         start_runtime()
+        if missing := [name for name in code.externals if not llvm.address_of_symbol(name)]:
+            raise PluginError(f"A plugin needs the routine {missing[0]}, which is not loaded.")
     engine.add_object_file(llvm.ObjectFileRef.from_data(code.content))
     engine.finalize_object()
     return int(engine.get_function_address(code.symbol))

@@ -28,6 +28,32 @@ class KernelError(Exception):
     """Compiled code raised. It carries no detail: run the code as Python to get that."""
 
 
+class WrongAnswerError(Exception):
+    """A plugin returned the wrong kind of value. The message follows the plugin's name."""
+
+
+def as_number(answer: Any) -> Any:
+    """Insist on a number: a truth value in its place would silently count as 0 or 1."""
+    if isinstance(answer, bool) or not isinstance(answer, int | float | np.number):
+        raise not_a_number(type(answer).__name__)
+    return answer
+
+
+def as_truth(answer: Any) -> bool:
+    """Insist on a truth value. None, from a function that just ends, is False."""
+    if not isinstance(answer, bool | np.bool_ | None):
+        raise not_a_truth(type(answer).__name__)
+    return bool(answer)
+
+
+def not_a_number(kind: object) -> WrongAnswerError:
+    return WrongAnswerError(f"must return a number on every path, not {kind}.")
+
+
+def not_a_truth(kind: object) -> WrongAnswerError:
+    return WrongAnswerError(f"must return True or False, not {kind}. A number needs @hui.bound.")
+
+
 def check_status(status: int) -> None:
     if status:
         raise MemoryError if status == OUT_OF_MEMORY else KernelError

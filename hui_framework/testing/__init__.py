@@ -1,1 +1,55 @@
-"""Check plugins against brute force."""
+"""Check plugins against brute force, and trace their searches."""
+
+from collections.abc import Callable, Iterable
+
+from hui_framework.config import DEFAULT_ALGORITHM, AlgorithmSource, Settings, load_algorithm
+from hui_framework.engine.program import Program
+from hui_framework.io.reading import Data, read
+from hui_framework.mining import require_exact
+from hui_framework.query import Amount, Level
+from hui_framework.registry import PluginSource
+from hui_framework.testing.checking import DEFAULT_CASES, check, check_subject
+from hui_framework.testing.compositions import Subject, Target, subjects_of
+from hui_framework.testing.trace_views import SearchTree
+from hui_framework.testing.tracing import record_search
+
+__all__ = ["check", "plugin_tests", "trace"]
+
+
+def trace(
+    data: Data,
+    *,
+    min_utility: Amount,
+    algorithm: AlgorithmSource = DEFAULT_ALGORITHM,
+    plugins: PluginSource | Iterable[PluginSource] = (),
+    set: Settings = (),
+) -> SearchTree:
+    """The tree of a search on small data: each candidate, its measures and the rule that cut it."""
+    level, chosen = (
+        Level.parse(min_utility, "--min-utility"),
+        load_algorithm(algorithm, plugins, set),
+    )
+    database = read(data)
+    require_exact(chosen, database)
+    threshold = level.least(database.gains, 10**database.places)
+    return SearchTree(record_search(Program(chosen), database, threshold))
+
+
+def plugin_tests(*targets: Target, cases: int = DEFAULT_CASES) -> Callable[[Subject], None]:
+    """The checks as pytest cases: `test_rules = plugin_tests(my_module)`.
+
+    A rule that never fires is skipped, with that as the reason.
+    """
+    import pytest
+
+    subjects = [subject for target in targets for subject in subjects_of(target, (), ())]
+
+    @pytest.mark.parametrize("subject", subjects, ids=lambda subject: subject.title)
+    def test(subject: Subject) -> None:
+        verdict = check_subject(subject, cases, seed=0)
+        if not verdict.passed:
+            pytest.fail(str(verdict), pytrace=False)
+        if verdict.untested:
+            pytest.skip(str(verdict))
+
+    return test

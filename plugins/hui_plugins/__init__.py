@@ -29,7 +29,7 @@ def hui_searches() -> Iterable[Search]:
 
 @hookimpl
 def hui_structures() -> Iterable[Structure]:
-    return utility_list.UTILITY_LIST, caul.CAUL, tid_sets.TID_SETS, MERGED_PROJECTION, FOLDED_ROWS
+    return FOLDED_ROWS, utility_list.UTILITY_LIST, caul.CAUL, MERGED_PROJECTION, tid_sets.TID_SETS
 
 
 @hookimpl

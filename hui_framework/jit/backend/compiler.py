@@ -21,6 +21,7 @@ from hui_framework.jit.primitives import OUT_OF_MEMORY, RAISED
 def start_runtime() -> None:
     """Make numba's allocator and C helpers available to loaded code."""
     cpu_target.target_context.refresh()
+    rtsys.initialize(cpu_target.target_context)
 
 
 def compile_entry(
@@ -31,7 +32,7 @@ def compile_entry(
         argument_types = numba_type(arguments, variant)
         compiled = helper_for(function, variant).compiled(tuple(argument_types))
         module = binding.parse_assembly(str(_entry_module(compiled, argument_types, symbol)))
-        for part in _modules_of(compiled.library, set()):
+        for part in _modules_for(compiled.library):
             module.link_in(part)
         machine = target_machine()
         _optimise(module, symbol, machine)
@@ -68,20 +69,21 @@ def _entry_module(compiled: Any, argument_types: Any, symbol: str) -> Any:
     return module
 
 
-def _modules_of(library: Any, seen: set[Any]) -> Iterator[Any]:
-    if library in seen:
-        return
-    seen.add(library)
-    if library is rtsys.library:
-        # Once inlined, reference counting of borrowed arrays folds away.
-        text = str(library._get_module_for_linking())
-        yield binding.parse_assembly(text.replace("noinline", "alwaysinline"))
-    elif isinstance(library, UnoptimisedLibrary):
-        yield library._final_module.clone()
-        for needed in library._linking_libraries:
-            yield from _modules_of(needed, seen)
-    else:
-        yield library._get_module_for_linking().clone()
+def _modules_for(library: Any) -> Iterator[Any]:
+    """Callers first: of numba's own modules, the linker keeps only what is already called."""
+    needed = [library]
+    for caller in needed:
+        if isinstance(caller, UnoptimisedLibrary):
+            needed += [
+                other for other in dict.fromkeys(caller._linking_libraries) if other not in needed
+            ]
+            yield caller._final_module.clone()
+    for other in needed:
+        if not isinstance(other, UnoptimisedLibrary) and other is not rtsys.library:
+            yield other._get_module_for_linking().clone()
+    # Once inlined, reference counting of borrowed arrays folds away.
+    runtime = str(rtsys.library._get_module_for_linking())
+    yield binding.parse_assembly(runtime.replace("noinline", "alwaysinline"))
 
 
 def _optimise(module: Any, symbol: str, machine: Any) -> None:

@@ -6,10 +6,37 @@ import types
 
 from hui_framework.jit.kernels import CompileError
 
+_ADVICE = (
+    "Compiled code takes numbers, tuples, numpy arrays and plain functions. Move anything else "
+    "into a prepare step, or run with --debug."
+)
 
-def explain(function: types.FunctionType, error: BaseException) -> CompileError:
-    code = function.__code__
-    line = getattr(getattr(error, "loc", None), "line", None) or code.co_firstlineno
+
+def explain(function: types.FunctionType, error: BaseException, cause: str = "") -> CompileError:
+    code, text = function.__code__, re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+    place = getattr(error, "loc", None)
+    lines = re.findall(re.escape(code.co_filename) + r"(?:\", line | \()(\d+)", text)
+    if getattr(place, "filename", None) == code.co_filename:
+        lines.insert(0, place.line)  # type: ignore[union-attr]
+    line = int(lines[0]) if lines else code.co_firstlineno
     source = linecache.getline(code.co_filename, line).strip()
-    cause = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-    return CompileError(f"{code.co_filename}, line {line}: {cause}\n    {source}")
+    quoted = f"\n    {source}" if source else ""
+    return CompileError(
+        f"{code.co_filename}, line {line}: {cause or _cause(function, text)}{quoted}"
+    )
+
+
+def _cause(function: types.FunctionType, text: str) -> str:
+    if match := re.search(r"NameError: name '(\w+)'|Untyped global name '(\w+)'", text):
+        name = match[1] or match[2]
+        if name in function.__globals__:
+            kind = type(function.__globals__[name]).__name__
+            return f"'{name}' is a {kind}, which cannot be compiled. {_ADVICE}"
+        return f"'{name}' is not defined, or cannot be compiled."
+    if "reflected list" in text or "type 'reflected" in text:
+        return f"a list or set from outside the function cannot be compiled. {_ADVICE}"
+    if match := re.search(r"found for signature:\s+>>> (.*)", text):
+        return f"this cannot be compiled: there is no {match[1]}."
+    details = (line.strip() for line in text.splitlines())
+    first = next((line for line in details if line and not line.startswith("Failed in")), "")
+    return f"this cannot be compiled: {first.rstrip('.')}. {_ADVICE}"

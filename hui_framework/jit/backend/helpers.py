@@ -1,6 +1,7 @@
 """Compile plain functions and record properties to LLVM modules, as kernels reach them."""
 
 import inspect
+import re
 import types as python_types
 from typing import Any
 
@@ -25,7 +26,8 @@ from hui_framework.jit.backend.memory_types import (
     numba_type,
     store_words,
 )
-from hui_framework.jit.kernels import Variant
+from hui_framework.jit.kernels import CompileError, Variant
+from hui_framework.jit.primitives import WrongAnswerError
 
 
 class UnoptimisedLibrary(codegen.JITCodeLibrary):
@@ -92,7 +94,7 @@ class Helper:
                 del self.results[argument_types]
                 raise
         if self.results[argument_types] is None:
-            raise explain(self.function, errors.TypingError("recursion is not supported"))
+            raise explain(self.function, RecursionError(), "recursion cannot be compiled.")
         return self.results[argument_types]
 
     def _compile(self, argument_types: tuple[Any, ...]) -> Any:
@@ -112,8 +114,10 @@ class Helper:
                 {},
                 pipeline_class=_Pipeline,
             )
-        except (errors.NumbaError, errors.UnsupportedBytecodeError, NotImplementedError) as error:
-            raise explain(self.function, error) from None
+        except (CompileError, WrongAnswerError):
+            raise
+        except Exception as error:
+            raise explain(self.function, error, _misspelt_field(error)) from None
         cpu_target.target_context.insert_user_function(
             result.library, result.fndesc, [result.library]
         )
@@ -154,6 +158,12 @@ class Helper:
             vars(module).update(self._translate_all(vars(value), names))
             return module
         return value
+
+
+def _misspelt_field(error: Exception) -> str:
+    match = re.search(r"Unknown attribute '(\w+)' of type (\w+)", str(error))
+    kind = match and RecordType.kinds.get(match[2])
+    return layouts.unknown_field(kind, match[1]) if match and kind else ""
 
 
 _helpers: dict[tuple[str, Variant], Helper] = {}

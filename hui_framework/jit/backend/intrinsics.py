@@ -79,6 +79,28 @@ def _call(_: Any, *argument_types: Any) -> tuple[Any, Emit]:
     return types.int64, emit
 
 
+@implements(primitives.as_number)
+def _as_number(answer: Any) -> tuple[Any, Emit]:
+    if not isinstance(answer, types.Integer | types.Float):
+        raise primitives.not_a_number(types.unliteral(answer))
+    return answer, lambda _, __, value: value
+
+
+@implements(primitives.as_truth)
+def _as_truth(answer: Any) -> tuple[Any, Emit]:
+    inner = answer.type if isinstance(answer, types.Optional) else answer
+    if not isinstance(inner, types.Boolean | types.NoneType):
+        raise primitives.not_a_truth(types.unliteral(answer))
+
+    def emit(context: Any, builder: Any, value: Any) -> Any:
+        if isinstance(answer, types.Optional):
+            optional = context.make_helper(builder, answer, value)
+            return builder.and_(cgutils.as_bool_bit(builder, optional.valid), optional.data)
+        return cgutils.false_bit if inner == types.none else value
+
+    return types.boolean, emit
+
+
 @implements(primitives.unpack)
 def _unpack(_: Any, layout: Any) -> tuple[Any, Emit]:
     def emit(context: Any, builder: Any, words: Any, _: Any) -> Any:

@@ -1,7 +1,7 @@
 """numba types for spans and records, and their loads and stores."""
 
 import operator
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from llvmlite import ir
@@ -21,8 +21,11 @@ POINTER = ir.IntType(8).as_pointer()
 
 
 class RecordType(types.Type):
+    kinds: ClassVar[dict[str, type[layouts.Record]]] = {}  # by the name in numba's messages
+
     def __init__(self, kind: type[layouts.Record], variant: Variant) -> None:
         self.kind, self.variant = kind, variant
+        self.kinds[kind.__name__] = kind
         super().__init__(kind.__name__)
 
     @property

@@ -1,0 +1,47 @@
+"""`hui check` and `hui trace`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from hui_framework.cli.options import FILE, algorithm_option, plugin_option, set_option
+from hui_framework.errors import InputError
+from hui_framework.io.output import require_writable, writing
+from hui_framework.mining import input_files
+
+
+@click.command()
+@click.argument("target", metavar="FILE.py|FILE.yaml|NAME")
+@click.option("--cases", type=click.IntRange(1), help="Databases for each plugin.  [default: 2000]")
+@click.option("--seed", default=0, help="Try other databases.")
+@plugin_option
+@set_option
+def check(target: str, cases: int | None, **options: Any) -> int:
+    """Test a plugin or an algorithm against brute force, and show the smallest failure."""
+    from hui_framework.testing.checking import DEFAULT_CASES, check
+
+    verdicts = check(target, cases=cases or DEFAULT_CASES, **options)
+    print("\n\n".join(map(str, verdicts)))
+    return 0 if all(verdict.passed for verdict in verdicts) else 1
+
+
+@click.command()
+@click.argument("data", nargs=-1, required=True)
+@algorithm_option
+@click.option("--min-utility", required=True, metavar="N|P%")
+@click.option("-o", "--output", type=FILE, help="Write FILE.txt, or a picture as FILE.svg.")
+@plugin_option
+@set_option
+def trace(data: tuple[str, ...], output: Path | None, **options: Any) -> None:
+    """Show the search tree of small DATA: each candidate, its measures and the rule that cut it."""
+    from hui_framework.testing import trace
+
+    suffix = output.suffix.lower() if output else ".txt"
+    if suffix not in (".txt", ".svg"):
+        raise InputError(f"A trace is written as .txt or .svg, not as {suffix!r}.")
+    if output:
+        require_writable(output, input_files(data))
+    tree = trace(data, **options)
+    with writing(output) as file:
+        file.write(f"{tree.to_svg() if suffix == '.svg' else tree}\n".encode())

@@ -1,0 +1,104 @@
+"""What is to be checked, and the compositions that it declares itself fit for."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from hui_framework.algorithm import Algorithm, Choice
+from hui_framework.components import Rule
+from hui_framework.config import AlgorithmSource, Settings, choose, load_algorithm, setting_pairs
+from hui_framework.errors import InputError, suggest
+from hui_framework.registry import PluginSource, Registry, is_built_in
+
+Target: TypeAlias = PluginSource | AlgorithmSource
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A component or an algorithm, in groups of compositions that share search and structure."""
+
+    title: str
+    groups: dict[str, list[Algorithm]]
+    must_fire: tuple[str, ...]  # the rules that are untested unless they prune
+
+
+def subjects_of(
+    target: Target, plugins: tuple[PluginSource, ...], settings: Settings
+) -> list[Subject]:
+    registry = Registry.installed(plugins)
+    is_text = isinstance(target, str | os.PathLike)
+    suffix = Path(target).suffix.lower() if isinstance(target, str | os.PathLike) else ""
+    if (
+        isinstance(target, dict | Algorithm)
+        or suffix in (".yaml", ".yml")
+        or target in registry.algorithms
+    ):
+        algorithm = load_algorithm(target, plugins, settings)  # type: ignore[arg-type]
+        own = [choice for choice in algorithm.choices() if not is_built_in(choice.component)]
+        whole = Subject(f"the algorithm '{algorithm.name}'", {"as written": [algorithm]}, ())
+        return [*(_subject(choice, registry, algorithm.sources) for choice in own), whole]
+    if is_text and suffix != ".py":
+        if target not in registry.components:
+            names = [*registry.components, *registry.algorithms]
+            raise InputError(
+                f"No plugin or algorithm is named {str(target)!r}. {suggest(target, names)}"
+            )
+        components = [registry.component(registry.components[str(target)].kind, str(target))]
+    else:
+        components = registry.add(target)  # type: ignore[arg-type]
+    values: dict[str, dict[str, Any]] = {component.name: {} for component in components}
+    for key, value in setting_pairs(settings):
+        owner, _, parameter = key.partition(".")
+        if owner not in values:
+            raise InputError(f"--set {key}: give NAME.PARAMETER=VALUE. {suggest(owner, values)}")
+        values[owner][parameter] = value
+    sources = tuple(registry.brought)
+    return [_subject(choose(item, values[item.name]), registry, sources) for item in components]
+
+
+def _subject(choice: Choice[Any], registry: Registry, sources: tuple[Any, ...]) -> Subject:
+    component = choice.component
+    built_in = [item for item in registry.components.values() if is_built_in(item)]
+
+    def options(kind: str) -> list[Choice[Any]]:
+        others = (choose(item, {}) for item in built_in if item.kind == kind)
+        return [choice] if component.kind == kind else list(others)
+
+    orders = [
+        choose(order.component, order.values | {"negatives_last": last, "dynamic": dynamic})
+        for last, dynamic, order in product((False, True), (False, True), options("order"))
+    ]
+    is_rule = component.kind in ("bound", "pruning")
+    helpers = [
+        choose(item, {})
+        for item in built_in
+        if isinstance(item, Rule) and item.kind != "order" and item.signs == "any"
+        # A shortcut would hide nodes from the subject, and preparing tables would slow each case.
+        if item is not component and item.moment != "shortcut" and not item.prepare
+    ]
+    groups, refusals = {}, []
+    for search, structure in product(options("search"), options("structure")):
+
+        def fitting(order: Choice[Rule], *rules: Choice[Rule]) -> Iterator[Algorithm]:
+            try:
+                yield Algorithm(component.name, "", search, structure, order, rules, sources)  # noqa: B023
+            except InputError as error:
+                refusals.append(error)
+
+        own = (choice,) * is_rule
+        first = next(fitting(orders[0], *own), None)
+        company = [rule for rule in helpers if first and any(fitting(orders[0], rule))]
+        if first:
+            groups[f"{search.name} on {structure.name}"] = [
+                algorithm
+                for order, rules in product(orders, (own, (*own, *company)))
+                for algorithm in fitting(order, *rules)
+            ]
+    if not groups:
+        raise refusals[0]
+    return Subject(str(component), groups, (component.name,) * is_rule)

@@ -1,0 +1,128 @@
+"""Explain a failed check: the database, the itemset, the node to blame, and how to see it again."""
+
+import json
+import os
+import shlex
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from textwrap import indent
+
+from hui_framework.algorithm import Algorithm
+from hui_framework.engine.program import Program
+from hui_framework.io.mappings import read_mappings
+from hui_framework.testing.cases import Case
+from hui_framework.testing.oracle import brute_force
+from hui_framework.testing.tracing import Cut, Trace, Visit, record_search
+
+
+@dataclass(frozen=True)
+class Fault:
+    kind: str  # lost, wrong, repeated or error
+    itemset: frozenset[str] = frozenset()
+    reported: tuple[object, int] | None = None  # a wrong utility and support
+    message: str = ""
+
+
+def describe(program: Program, case: Case, fault: Fault, only_at_tie: bool) -> str:
+    algorithm = program.algorithm
+    utility, support = brute_force(case.transactions).get(fault.itemset, (0, 0))
+    itemset = _braced(sorted(fault.itemset))
+    truth = f"utility {utility} and support {support}"
+    headline, detail = {
+        "lost": ("loses an itemset.", f"Lost: {itemset}, with {truth}."),
+        "wrong": (
+            "gives a wrong itemset.",
+            f"Wrong: {itemset} has {truth}, but was reported with "
+            + "utility {} and support {}.".format(*fault.reported or (0, 0)),
+        ),
+        "repeated": ("repeats an itemset.", f"Repeated: {itemset}."),
+        "error": ("raises an error.", fault.message),
+    }[fault.kind]
+    rows = (
+        f"T{number}  " + "  ".join(f"{item}={value}" for item, value in row.items())
+        for number, row in enumerate(case.transactions, 1)
+    )
+    lines = [
+        f"Smallest database found, with a minimum utility of {case.min_utility}:",
+        indent("\n".join(rows), "  "),
+        detail,
+    ]
+    if fault.kind == "lost":
+        trace = record_search(program, read_mappings(case.transactions, 1), case.min_utility)
+        lines += _blame(trace, fault.itemset, utility)
+        lines += _hints(case, only_at_tie and utility == case.min_utility)
+    lines += [
+        f"Composition: {', '.join(choice.name for choice in algorithm.choices())}.",
+        "Reproduce it with this command. With `trace` in place of `mine`, it shows the search.",
+        f"  {_command(algorithm, case)}",
+    ]
+    return f"{headline}\n\n" + indent("\n".join(lines), "  ")
+
+
+def _braced(labels: Iterable[str]) -> str:
+    return "{" + ", ".join(labels) + "}"
+
+
+def _cuts_over(trace: Trace, lost: set[int]) -> list[tuple[Visit, Cut]]:
+    """The cuts that ruled the itemset out or, for a level-wise search, any of its subsets."""
+    below = [
+        (visit, cut)
+        for visit in trace.visits.values()
+        for cut in visit.cuts
+        if set(visit.path) <= lost
+    ]
+    direct = [
+        (visit, cut)
+        for visit, cut in below
+        if lost - set(visit.path) <= cut.open_items
+        and (cut.scope in ("item", "itemset") or len(lost) > len(visit.path))
+    ]
+    return direct or below
+
+
+def _blame(trace: Trace, itemset: frozenset[str], utility: int) -> Iterator[str]:
+    labels = trace.database.labels
+    against = f"against the true utility of {utility}."
+    lost = {labels.index(label) for label in itemset}
+    for visit, cut in _cuts_over(trace, lost)[:1]:
+        node = _braced(labels[item] for item in visit.path)
+        yield f"'{cut.rule}' fired at the node {node}, with {cut.scope} scope."
+        if cut.rule in visit.seen:
+            yield f"Its bound there was {visit.seen[cut.rule]}, {against}"
+        elif visit.seen:
+            seen = ", ".join(f"{name} {value}" for name, value in visit.seen.items())
+            yield f"It saw {seen} and threshold {trace.threshold}, {against}"
+        if cut.scope == "item" and len(lost) > len(visit.path):
+            siblings = (
+                trace.visits.get((*visit.path[:-1], item)) for item in lost - set(visit.path)
+            )
+            if any(sibling and sibling.position is not None for sibling in siblings):
+                yield (
+                    "Hint: item scope also rules out itemsets with earlier siblings. A rule about "
+                    'later items only needs scope="subtree".'
+                )
+
+
+def _hints(case: Case, only_at_tie: bool) -> Iterator[str]:
+    values = [value for row in case.transactions for value in row.values()]
+    if min(values) < 0:
+        yield 'Hint: the failure needs a loss. Allow for those, or declare signs="non-negative".'
+    if 0 in values:
+        yield "Hint: the failure needs a zero. An item with zero utility is still present."
+    if only_at_tie:
+        yield "Hint: the lost utility equals the threshold, which is inclusive. Prune on <, not <=."
+
+
+def _command(algorithm: Algorithm, case: Case) -> str:
+    text = "".join(
+        f"{' '.join(row)}:{sum(row.values())}:{' '.join(map(str, row.values()))}\\n"
+        for row in case.transactions
+    )
+    words = ["hui", "mine", "-", "--min-utility", str(case.min_utility)]
+    for source in algorithm.sources:
+        if isinstance(source, Path):
+            words += ["--plugin", min(str(source), os.path.relpath(source), key=len)]
+    for key, value in algorithm.as_document().items():
+        words += ["--set", f"{key}={value if isinstance(value, str) else json.dumps(value)}"]
+    return f"printf {shlex.quote(text)} | {shlex.join(words)}"

@@ -1,0 +1,66 @@
+"""Run the manual. A page's blocks run in order, in one empty folder.
+
+A block whose first line is a comment with a file name is saved as that file. Other Python blocks
+are run. In a console block each `$` line is run, and the lines after it must appear in its output,
+where `...` stands for anything.
+"""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"(?ms)^```(python|yaml|toml|console)\n(.*?)^```", page.read_text())
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name
+)
+def test_page(page, tmp_path):
+    env = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "PYTHONPATH": str(tmp_path / "site"),
+        # pip installs into the folder, with no network. It reads the second of these inverted.
+        "PIP_TARGET": str(tmp_path / "site"),
+        "PIP_NO_BUILD_ISOLATION": "0",
+        "PIP_NO_DEPS": "1",
+    }
+
+    def run(command):
+        done = subprocess.run(
+            command, shell=True, cwd=tmp_path, env=env, capture_output=True, text=True
+        )
+        return done.returncode, done.stdout + done.stderr
+
+    (tmp_path / "build").mkdir()
+    assert run(f"python {ROOT / 'examples' / 'generate_shop.py'} build/shop.txt")[0] == 0
+    for language, text in blocks(page):
+        if name := re.match(r"# ([\w/.-]+\.\w+)\n", text):
+            (tmp_path / name[1]).parent.mkdir(exist_ok=True)
+            (tmp_path / name[1]).write_text(text)
+        elif language == "python":
+            (tmp_path / "block.py").write_text(text)
+            status, output = run("python block.py")
+            assert status == 0, output
+        elif language == "console":
+            for command, shown in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", text):
+                status, output = run(command)
+                assert status == (1 if "FAILED" in shown else 0), output
+                for line in shown.splitlines():
+                    pattern = ".*".join(map(re.escape, line.strip().split("...")))
+                    assert re.search(pattern, output), f"{line!r} is not in:\n{output}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+        assert (page.parent / target).exists(), target
