@@ -1,5 +1,6 @@
 """The names that `import hui_framework as hui` offers."""
 
+from hui_framework.comparing import compare
 from hui_framework.components import bound, order, pruning, search, structure
 from hui_framework.config import load_algorithm
 from hui_framework.database import Database
@@ -39,6 +40,7 @@ __all__ = [
     "borrow",
     "bound",
     "check",
+    "compare",
     "holds",
     "hookimpl",
     "keep",

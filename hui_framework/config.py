@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -30,9 +30,10 @@ def load_algorithm(
     source: AlgorithmSource = DEFAULT_ALGORITHM,
     plugins: PluginSource | Iterable[PluginSource] = (),
     settings: Settings = (),
+    folder: Path = Path(),
 ) -> Algorithm:
-    """An algorithm from its name, a YAML file, or a dict with the keys of one."""
-    return _Loader(Registry.installed(_as_list(plugins))).load(source, settings)
+    """An algorithm from its name, a YAML file in `folder`, or a dict with the keys of one."""
+    return _Loader(Registry.installed(as_list(plugins))).load(source, settings, folder)
 
 
 class _Loader:
@@ -40,18 +41,18 @@ class _Loader:
         self.registry = registry
         self.chain: list[Path] = []
 
-    def load(self, source: AlgorithmSource, settings: Settings) -> Algorithm:
+    def load(self, source: AlgorithmSource, settings: Settings, folder: Path) -> Algorithm:
         if isinstance(source, Algorithm):
             name, description, choices = source.name, source.description, source.by_key()
             for choice in source.choices():
                 self.registry.adopt(choice.component)
             self.registry.brought |= {item: [] for item in source.sources}
         else:
-            name, description, choices = self._resolve(source, Path())
+            name, description, choices = self._resolve(source, folder)
         for key, value in setting_pairs(settings):
-            with _located(f"--set {key}"):
+            with located(f"--set {key}"):
                 self._set(choices, key, value)
-        with _located(name):
+        with located(name):
             for key in KINDS.keys() - LISTS:
                 if not choices.get(key):
                     raise InputError(f"'{key}' is missing. Give it, or extend an algorithm.")
@@ -72,13 +73,13 @@ class _Loader:
         return path.stem, *self._read(read_yaml(path), label, path.parent)
 
     def _read(self, document: Any, label: str, folder: Path) -> tuple[str, _Choices]:
-        with _located(label):
+        with located(label):
             if not isinstance(document, Mapping):
                 raise InputError("expected keys such as 'extends: fhn'.")
             for key in document:
                 if key not in _KEYS:
                     raise InputError(f"unknown key {key!r}. {suggest(key, _KEYS)}")
-            for plugin in _as_list(document.get("plugins")):
+            for plugin in as_list(document.get("plugins")):
                 self.registry.add(folder / plugin if isinstance(plugin, str) else plugin)
             parent = document.get("extends")
             if isinstance(parent, Mapping):
@@ -86,7 +87,7 @@ class _Loader:
             choices = self._resolve(parent, folder)[2] if parent else {}
             for key in (*KINDS, *_EDITS):
                 if key in document:
-                    with _located(key):
+                    with located(key):
                         self._set_key(choices, key, document[key])
             description = document.get("description", "")
             if not isinstance(description, str):
@@ -95,7 +96,7 @@ class _Loader:
 
     def _choices(self, key: str, value: Any, inherited: list[Choice[Any]]) -> list[Choice[Any]]:
         if key in LISTS:
-            return [self._choice(KINDS[key], entry) for entry in _as_list(value)]
+            return [self._choice(KINDS[key], entry) for entry in as_list(value)]
         if isinstance(value, Mapping) and "name" not in value and inherited:
             return [_with_values(inherited[0], value)]
         return [self._choice(KINDS[key], value)]
@@ -146,23 +147,26 @@ class _Loader:
 
 
 @contextmanager
-def _located(place: str) -> Any:
+def located(place: str) -> Iterator[None]:
+    """Put a place before the message of any InputError."""
     try:
         yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
 
 
-def _as_list(value: Any) -> list[Any]:
-    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+def as_list(value: Any) -> list[Any]:
+    return (
+        [] if value is None else list(value) if isinstance(value, list | tuple | range) else [value]
+    )
 
 
 def setting_pairs(settings: Settings) -> Iterable[tuple[str, Any]]:
     if isinstance(settings, Mapping):
-        yield from settings.items()
+        yield from ((str(key), value) for key, value in settings.items())
         return
-    for setting in [settings] if isinstance(settings, str) else settings:
-        key, equals, text = setting.partition("=")
+    for setting in as_list(settings):
+        key, equals, text = str(setting).partition("=")
         if not equals:
             raise InputError(f"--set takes KEY=VALUE, such as order.dynamic=true, not {setting!r}.")
         yield key.strip(), parse_yaml(text, f"--set {key}")

@@ -1,9 +1,11 @@
 """What the user asks of the data."""
 
 import math
+import reprlib
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
+from numbers import Integral
 from typing import TypeAlias
 
 from hui_framework.database import Database
@@ -37,10 +39,19 @@ class Level:
         exact = self.value * (Fraction(whole, 100) if self.is_percent else unit)
         return max(1, min(math.ceil(exact), whole + 1))
 
+    def threshold(self, database: Database) -> int:
+        return self.least(database.gains, 10**database.places)
+
+
+def whole_number(given: object, option: str) -> int:
+    if isinstance(given, bool) or not isinstance(given, Integral) or not 1 <= int(given) < 2**62:
+        raise InputError(f"{option} takes a whole number above zero, not {reprlib.repr(given)}.")
+    return int(given)
+
 
 @dataclass(frozen=True)
 class Query:
     min_utility: Level
 
     def threshold(self, database: Database) -> int:
-        return self.min_utility.least(database.gains, 10**database.places)
+        return self.min_utility.threshold(database)

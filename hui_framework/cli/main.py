@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import click
 
-from hui_framework.cli import checking, generate, listing, mine, new
+from hui_framework.cli import checking, compare, generate, listing, mine, new
 from hui_framework.cli.terminal import say
 from hui_framework.errors import HuiError, LimitError
 from hui_framework.jit.kernels import compiler
@@ -27,6 +27,7 @@ for command in (
     new.new,
     checking.check,
     checking.trace,
+    compare.compare,
     generate.generate,
 ):
     hui.add_command(command)

@@ -55,7 +55,12 @@ def mine(
     if stats:
         inputs = mining.input_files(data, options["algorithm"], options["plugins"])
         require_writable(stats, [*inputs, *filter(None, [output])])
-    with terminal.progress_bar(not options["debug"] and (as_table or not on_screen)) as progress:
+    with terminal.progress_bar(not options["debug"] and (as_table or not on_screen)) as show:
+
+        def progress(now: mining.Progress) -> None:
+            counts = f"{now.nodes:,} nodes, {now.itemsets:,} itemsets"
+            show(now.phase, now.done, now.total + 1, counts)  # a branch counts when it is begun
+
         destination = None if as_table else Output(output, format)
         result = mining.mine(data, output=destination, progress=progress, **options)
     if as_table:

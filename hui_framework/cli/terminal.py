@@ -1,5 +1,6 @@
 """What a person at a terminal sees: messages, tables and the progress bar."""
 
+import shutil
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -7,9 +8,9 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from hui_framework.errors import count_of
-from hui_framework.io.text import printable
-from hui_framework.mining import Progress
+from hui_framework.io.text import printable, printable_lines
 from hui_framework.result import Result
+from hui_framework.tables import format_table
 
 MOST_ROWS = 100
 _PATIENCE = 0.5  # seconds before a progress bar appears
@@ -17,28 +18,14 @@ _PATIENCE = 0.5  # seconds before a progress bar appears
 
 def say(message: str) -> None:
     """A line on standard error. It may quote users' text, so control codes are spelt out."""
-    print("\n".join(map(printable, message.split("\n"))), file=sys.stderr, flush=True)
+    print(printable_lines(message), file=sys.stderr, flush=True)
 
 
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]], right: int = 0) -> None:
-    """The first `right` columns hold numbers. No cell is read as markup."""
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=None, pad_edge=False, header_style="bold")
-    for index, header in enumerate(headers):
-        last = index == len(headers) - 1
-        justify: Any = "right" if index < right else "left"
-        table.add_column(
-            header, justify=justify, overflow="fold", no_wrap=not last and index < max(right, 1)
-        )
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    console = Console(width=None if sys.stdout.isatty() else 160)
-    with console.capture() as capture:
-        console.print(table)
-    print("\n".join(line.rstrip() for line in capture.get().splitlines()), flush=True)
+def print_table(
+    headers: Sequence[str], rows: Iterable[Sequence[str]], numbers: range = range(0)
+) -> None:
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 160
+    print(format_table(headers, rows, numbers, width), flush=True)
 
 
 def print_result(result: Result) -> None:
@@ -47,11 +34,8 @@ def print_result(result: Result) -> None:
         for itemset in result[:MOST_ROWS]
     )
     if len(result):
-        print_table(
-            ("utility", "support", "items (approximate)" if result.approximate else "items"),
-            rows,
-            2,
-        )
+        items = "items (approximate)" if result.approximate else "items"
+        print_table(("utility", "support", items), rows, range(2))
     if len(result) > MOST_ROWS:
         print(f"... and {len(result) - MOST_ROWS:,} more. Write them all with -o FILE.", flush=True)
 
@@ -66,37 +50,28 @@ def summary(stats: dict[str, Any]) -> str:
 
 
 @contextmanager
-def progress_bar(wanted: bool) -> Iterator[Callable[[Progress], None] | None]:
-    if not (wanted and sys.stderr.isatty()):
-        yield None
-        return
-    first_call: list[float] = []
-    bars: list[Any] = []
+def progress_bar(wanted: bool) -> Iterator[Callable[[str, int, int, str], None]]:
+    """Yields `show(what, done, total, counts)`."""
+    started, bars = time.monotonic(), list[Any]()
     with ExitStack() as shown:
 
-        def update(progress: Progress) -> None:
-            first_call[:] = first_call or [time.monotonic()]
-            if time.monotonic() - first_call[0] < _PATIENCE:
+        def show(what: str, done: int, total: int, counts: str) -> None:
+            if not (wanted and sys.stderr.isatty()) or time.monotonic() - started < _PATIENCE:
                 return
             if not bars:
                 bars.append(shown.enter_context(_make_bar()))
                 bars[0].add_task("", counts="")
-            bars[0].update(
-                bars[0].task_ids[0],
-                description=progress.phase,
-                total=progress.total + 1,  # a branch counts when it is begun
-                completed=progress.done,
-                counts=f"{progress.nodes:,} nodes, {progress.itemsets:,} itemsets",
-            )
+            fields = {"description": printable(what), "total": total, "counts": counts}
+            bars[0].update(bars[0].task_ids[0], completed=done, **fields)
 
-        yield update
+        yield show
 
 
 def _make_bar() -> Any:
     from rich import console, progress
 
     return progress.Progress(
-        "{task.description}",
+        progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.TimeElapsedColumn(),
         "{task.fields[counts]}",

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 
-def _measure(options: dict[str, Any]) -> dict[str, Any]:
+def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
     from hui_framework.errors import HuiError, InputError, LimitError, TimeLimitError
     from hui_framework.experiments.digest import AsSpmfWrites, Digest, hashes_of
     from hui_framework.io.reading import read
@@ -19,6 +19,7 @@ def _measure(options: dict[str, Any]) -> dict[str, Any]:
     from hui_framework.mining import mine
     from hui_framework.stats import Stopwatch, peak_memory_bytes
 
+    compiler.on_compile = compiling.touch
     toolchain_digest()  # loads LLVM, which belongs to the base
     base, stopwatch, digest = peak_memory_bytes(), Stopwatch(), Digest()
     gc.freeze()
@@ -53,4 +54,5 @@ def _measure(options: dict[str, Any]) -> dict[str, Any]:
 if __name__ == "__main__":
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     order, answer = map(Path, sys.argv[1:])
-    answer.write_text(json.dumps(_measure(pickle.loads(order.read_bytes()))))
+    measured = _measure(pickle.loads(order.read_bytes()), answer.with_suffix(".compiling"))
+    answer.write_text(json.dumps(measured))

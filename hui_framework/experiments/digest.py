@@ -1,7 +1,7 @@
 """A digest of a set of itemsets that does not depend on their order, from columns or from text."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -64,6 +64,12 @@ def hashes_of_lines(text: bytes) -> Array:
     return hashes[: _of_lines(np.frombuffer(text, np.uint8), hashes)]
 
 
+def read_blocks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        while text := file.read(2**22) + file.readline():
+            yield text + b"\n"
+
+
 class AsSpmfWrites(Output):
     """A file of item numbers and scaled utilities, whatever the labels, for `Digest.of_file`."""
 
@@ -90,9 +96,8 @@ class Digest:
     @staticmethod
     def of_file(path: Path) -> "Digest":
         digest = Digest()
-        with path.open("rb") as file:
-            while text := file.read(2**22) + file.readline():
-                digest.add(hashes_of_lines(text + b"\n"))
+        for block in read_blocks(path):
+            digest.add(hashes_of_lines(block))
         return digest
 
     def __str__(self) -> str:

@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,7 +29,9 @@ class Finished:
     exceeded: str  # "", "timeout" or "out of memory"
 
 
-def run_process(command: Sequence[str | Path], limits: Limits) -> Finished:
+def run_process(
+    command: Sequence[str | Path], limits: Limits, extra_memory: Callable[[], int] = int
+) -> Finished:
     """Resident memory is watched: a cap on address space would stop a JVM before it starts."""
     with tempfile.TemporaryFile() as log:
         started, ended, peak, exceeded = time.perf_counter(), list[float](), 0, ""
@@ -46,7 +48,7 @@ def run_process(command: Sequence[str | Path], limits: Limits) -> Finished:
                 waiter.join(_POLL)
                 with contextlib.suppress(psutil.Error):
                     peak = max(peak, process.memory_info().rss)
-                if limits.memory_bytes and peak > limits.memory_bytes:
+                if limits.memory_bytes and peak > limits.memory_bytes + extra_memory():
                     exceeded = "out of memory"
                 elif (
                     limits.seconds and not ended and time.perf_counter() - started > limits.seconds

@@ -19,6 +19,7 @@ from hui_framework.experiments.digest import Digest
 from hui_framework.experiments.processes import Finished, Limits, run_process
 
 OK = "ok"
+_COMPILER_MEMORY = 10**9  # bytes, past the memory limit, for a process that compiles
 _GRACE = 30  # seconds, past the time limit, for a process to start and compile
 
 
@@ -89,7 +90,9 @@ def _measure_hui_once(algorithm: Algorithm, trial: Trial) -> Measurement:
             order,
             answer,
         ]
-        finished = run_process(command, Limits(seconds, trial.limits.memory_bytes))
+        compiling = answer.with_suffix(".compiling")  # the child makes it
+        limits = Limits(seconds, trial.limits.memory_bytes)
+        finished = run_process(command, limits, lambda: _COMPILER_MEMORY * compiling.exists())
         if finished.exceeded or not answer.exists():
             return _failed(finished, trial.limits)
         measurement = Measurement(
@@ -97,7 +100,8 @@ def _measure_hui_once(algorithm: Algorithm, trial: Trial) -> Measurement:
         )
         if measurement.status == OK and trial.writes:
             measurement.digest = str(Digest.of_file(output))
-        if (measurement.peak_memory_bytes or 0) > (trial.limits.memory_bytes or 2**63):
+        is_over = (measurement.peak_memory_bytes or 0) > (trial.limits.memory_bytes or 2**63)
+        if is_over and not measurement.kernels_compiled:
             return Measurement("out of memory", _over(trial.limits, "out of memory"))
         return measurement
 

@@ -87,6 +87,13 @@ def writing(path: Path | None) -> Iterator[BinaryIO]:
         raise kind(f"Cannot write {path or 'standard output'}: {error.strerror}.") from None
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {path}: {error.strerror}.") from None
+
+
 def require_writable(path: Path, others: Iterable[Path] = ()) -> None:
     """Refuse now what would otherwise fail, or destroy one of `others`, after a long search."""
     if path.is_dir():

@@ -52,6 +52,10 @@ def printable(label: str) -> str:
     )
 
 
+def printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
+
+
 class _Pieces(Record):
     letters: Bytes
     starts: Int64s

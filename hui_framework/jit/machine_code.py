@@ -36,14 +36,14 @@ def _llvm() -> Any:
 def target_machine() -> Any:
     llvm = _llvm()
     target = llvm.Target.from_triple(llvm.get_process_triple())
-    cpu, features = _processor()
+    cpu, features = processor()
     return target.create_target_machine(
         cpu=cpu, features=features, opt=3, codemodel="jitdefault", jit=True
     )
 
 
 @cache
-def _processor() -> tuple[str, str]:
+def processor() -> tuple[str, str]:
     llvm = _llvm()
     if cpu := os.environ.get("NUMBA_CPU_NAME"):
         return cpu, os.environ.get("NUMBA_CPU_FEATURES", "")
@@ -51,7 +51,7 @@ def _processor() -> tuple[str, str]:
 
 
 def has_feature(name: str) -> bool:
-    return f"+{name}" in _processor()[1].split(",")
+    return f"+{name}" in processor()[1].split(",")
 
 
 @cache
@@ -63,7 +63,7 @@ def toolchain_digest() -> str:
 
     sources = sorted(Path(__file__).parent.rglob("*.py"))
     versions = (sys.version, numpy.__version__, metadata.version("numba"))
-    llvm = (_llvm().llvm_version_info, _llvm().get_process_triple(), _processor())
+    llvm = (_llvm().llvm_version_info, _llvm().get_process_triple(), processor())
     digest = hashlib.sha256(repr((versions, llvm)).encode())
     for source in sources:
         digest.update(source.read_bytes())

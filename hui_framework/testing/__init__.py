@@ -31,7 +31,7 @@ def trace(
     )
     database = read(data)
     require_exact(chosen, database)
-    threshold = level.least(database.gains, 10**database.places)
+    threshold = level.threshold(database)
     return SearchTree(record_search(Program(chosen), database, threshold))
 
 

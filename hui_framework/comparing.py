@@ -1,0 +1,102 @@
+"""`hui.compare`: from data and algorithms, or from an experiment's YAML, to a comparison."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hui_framework.config import AlgorithmSource, as_list, located
+from hui_framework.errors import InputError
+from hui_framework.io.output import make_folder
+from hui_framework.io.reading import PathLike, read
+from hui_framework.registry import presets_folder
+from hui_framework.yaml_files import read_yaml
+
+if TYPE_CHECKING:
+    from hui_framework.experiments.comparison import Comparison
+
+
+def compare(
+    data: Any,
+    algorithms: Iterable[AlgorithmSource] | None = None,
+    *,
+    out: PathLike | None = None,
+    data_dir: PathLike | None = None,
+    progress: Callable[[int, int, str], None] | None = None,
+    **options: Any,
+) -> Comparison:
+    """Compare algorithms on data, or run an experiment: a YAML file, a dict or a study's name.
+
+    `options` are the keys of an experiment (docs/comparing.md), and override its own. With `out`,
+    results are saved there as they arrive, and a second call runs only what is missing or changed.
+    """
+    from hui_framework.experiments.comparison import Comparison
+    from hui_framework.experiments.design import design
+    from hui_framework.experiments.journal import Journal
+    from hui_framework.experiments.running import Runner
+
+    document, folder, label = _experiment(data)
+    overrides = {"algorithms": algorithms, **options}
+    overrides = {key: value for key, value in overrides.items() if value not in (None, (), [])}
+    if isinstance(document, Mapping):
+        document = _overridden(dict(document), overrides)
+    with tempfile.TemporaryDirectory(prefix="hui-") as scratch:
+        with located(label):
+            experiment = design(document, folder, Path(data_dir or folder), Path(scratch))
+        if out is not None:
+            make_folder(Path(out))
+        journal = Journal(None if out is None else Path(out, "runs.jsonl"))
+        runner = Runner(experiment, journal, progress or (lambda *_: None))
+        comparison = Comparison(experiment, runner.run(), runner.reused, runner.measured)
+    if out is not None:
+        comparison.write(Path(out))
+    return comparison
+
+
+def studies() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((presets_folder() / "experiments").glob("*.yaml"))}
+
+
+def _experiment(data: Any) -> tuple[Any, Path, str]:
+    """The experiment's document, the folder that its paths start from, and its name in errors."""
+    if isinstance(data, Mapping):
+        return data, Path(), "The experiment"
+    members = as_list(data)
+    if not members or not all(isinstance(member, str | os.PathLike) for member in members):
+        are_databases = members and all(hasattr(member, "starts") for member in members)
+        return {"data": members if are_databases else [read(data)]}, Path(), "The comparison"
+    path = Path(members[0])
+    if not path.exists():
+        path = studies().get(str(path), path)
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        return {"data": members}, Path(), "The comparison"
+    if len(members) > 1:
+        raise InputError("Give one experiment, or data files.")
+    return read_yaml(path), path.parent, str(members[0])
+
+
+def _overridden(document: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
+    """The caller's paths start from the current folder, wherever the experiment lies."""
+
+    def absolute(value: Any) -> Any:
+        is_file = isinstance(value, str | os.PathLike) and Path(value).is_file()
+        return Path(value).resolve() if is_file and Path(value).suffix else value
+
+    for key in overrides.keys() & {"algorithms", "plugins"}:
+        overrides[key] = list(map(absolute, as_list(overrides[key])))
+    if "plugins" in overrides:
+        overrides["plugins"] += as_list(document.get("plugins"))
+    if "spmf_jar" in overrides:
+        overrides["spmf_jar"] = absolute(overrides["spmf_jar"])
+    if overrides.keys() & (levels := {"min_utility", "top"}):
+        document = {key: value for key, value in document.items() if key not in levels}
+        document["data"] = [
+            {key: entry[key] for key in entry if key not in levels}
+            if isinstance(entry, dict)
+            else entry
+            for entry in as_list(document.get("data"))
+        ]
+    return document | overrides

@@ -1,0 +1,113 @@
+"""Who takes part in an experiment: compositions of hui, and SPMF's algorithms."""
+
+from __future__ import annotations
+
+import hashlib
+import shutil
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from hui_framework.algorithm import Algorithm
+from hui_framework.components import Component, Rule, Search
+from hui_framework.config import load_algorithm
+from hui_framework.errors import InputError
+from hui_framework.experiments.trial import Measurement, Trial, measure_hui, measure_spmf
+from hui_framework.jit.reach import Reach
+from hui_framework.registry import PluginSource, is_built_in
+
+SPMF_PREFIX = "spmf:"
+
+
+@dataclass(frozen=True, eq=False)
+class Contestant:
+    name: str
+    algorithm: Algorithm | None = None
+    jar: Path | None = None  # with no algorithm: SPMF, and the name is "spmf:" and one of its own
+    ablation: tuple[Contestant, str] | None = None  # this is that one without that rule
+
+    @property
+    def is_lossy(self) -> bool:
+        return bool(self.algorithm and self.algorithm.lossy_rules())
+
+    @property
+    def is_built_in(self) -> bool:
+        choices = self.algorithm.choices() if self.algorithm else ()
+        return bool(choices) and all(is_built_in(choice.component) for choice in choices)
+
+    def measure(self, trial: Trial) -> Measurement:
+        if self.algorithm:
+            return measure_hui(self.algorithm, trial)
+        assert self.jar
+        return measure_spmf(self.jar, self.name.removeprefix(SPMF_PREFIX), trial)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """It changes with the configuration, and with any code that the run would use."""
+        if not self.algorithm:
+            assert self.jar
+            return self.name + file_digest(self.jar)
+        code = [_code_digest(choice.component) for choice in self.algorithm.choices()]
+        return repr((self.algorithm.as_document(), code, _framework_digest()))
+
+    def ablations(self) -> Iterator[Contestant]:
+        for rule in self.algorithm.rules if self.algorithm else ():
+            assert self.algorithm
+            rest = tuple(other for other in self.algorithm.rules if other is not rule)
+            name = f"{self.name} without {rule.name}"
+            yield Contestant(name, replace(self.algorithm, rules=rest), ablation=(self, rule.name))
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def _framework_digest() -> str:
+    sources = sorted(Path(__file__).parent.parent.rglob("*.py"))
+    return hashlib.sha256("".join(map(file_digest, sources)).encode()).hexdigest()
+
+
+def _code_digest(component: Component) -> tuple[str, list[str]]:
+    """What it reaches, and the files that hold that: `prepare` may use any Python in them."""
+    roots = list(component.functions())
+    if isinstance(component, Rule) and component.prepare:
+        roots.append(component.prepare)
+    if isinstance(component, Search):
+        roots.append(component.function)
+    reach = Reach(*roots)
+    files = {Path(function.__code__.co_filename) for function in reach.functions}
+    return reach.digest, sorted(file_digest(path) for path in files if path.is_file())
+
+
+def contestants_of(
+    entry: Any, folder: Path, plugins: list[PluginSource], settings: Any, jar: Path | None
+) -> list[Contestant]:
+    """One entry of `algorithms`. A `grid` makes one contestant for each combination of values."""
+    if isinstance(entry, str) and entry.lower().startswith(SPMF_PREFIX):
+        if jar is None or not jar.is_file():
+            raise InputError(f"{entry} needs SPMF's jar: give its path as --spmf-jar or spmf_jar.")
+        if not shutil.which("java"):
+            raise InputError(f"{entry} needs java, which is not on the PATH.")
+        return [Contestant(SPMF_PREFIX + entry[len(SPMF_PREFIX) :], jar=jar.resolve())]
+    name, grid = None, {}
+    if isinstance(entry, Mapping):
+        entry = dict(entry)
+        name, grid = entry.pop("name", None), entry.pop("grid", {})
+        if name is None and entry.keys() == {"extends"} and isinstance(entry["extends"], str):
+            name = Path(entry["extends"]).stem
+    if not isinstance(name, str | None):
+        raise InputError("an algorithm's 'name' takes text.")
+    if not isinstance(grid, Mapping) or not all(isinstance(v, list) and v for v in grid.values()):
+        raise InputError("'grid' maps --set keys to lists, such as {my-rule.slack: [0, 1, 2]}.")
+    base = load_algorithm(entry, plugins, settings, folder)
+    contestants = []
+    for values in product(*grid.values()):
+        point = {str(key): value for key, value in zip(grid, values, strict=True)}
+        label = " ".join([name or base.name, *(f"{key}={value}" for key, value in point.items())])
+        contestants.append(Contestant(label, load_algorithm(base, (), point)))
+    return contestants

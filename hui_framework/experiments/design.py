@@ -1,0 +1,183 @@
+"""An experiment, validated whole before anything runs."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hui_framework.config import as_list, located
+from hui_framework.database import in_own_units
+from hui_framework.errors import InputError, suggest
+from hui_framework.experiments import datasets
+from hui_framework.experiments.contestants import Contestant, contestants_of
+from hui_framework.experiments.datasets import Dataset
+from hui_framework.experiments.processes import Limits
+from hui_framework.parallel import thread_count
+from hui_framework.query import Level, whole_number
+
+DEFAULTS: dict[str, Any] = {
+    "title": "",
+    "data": None,
+    "algorithms": None,
+    "min_utility": None,
+    "top": None,
+    "fractions": 1,
+    "repeats": 3,
+    "time_limit": 60,
+    "memory_limit": None,
+    "threads": None,
+    "ablate": False,
+    "plugins": None,
+    "set": (),
+    "spmf_jar": None,
+}
+_DATA_KEYS = ("name", "file", "generate", "min_utility", "top")
+_UNITS = {"kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
+
+
+@dataclass(frozen=True, eq=False)
+class Workload:
+    dataset: Dataset
+    keyword: str  # min_utility or top
+    given: str  # as the user wrote it
+    value: int  # the scaled threshold, or K
+
+    @property
+    def label(self) -> str:
+        return f"top {self.given}" if self.keyword == "top" else self.given
+
+    @property
+    def title(self) -> str:
+        return f"{self.dataset.title} at {self.label}"
+
+    @property
+    def amount(self) -> Any:
+        """`value` in the data's own units."""
+        return in_own_units(
+            self.value, 0 if self.keyword == "top" else self.dataset.database.places
+        )
+
+
+@dataclass(frozen=True)
+class Experiment:
+    title: str
+    workloads: list[Workload]
+    contestants: list[Contestant]
+    repeats: int
+    threads: int
+    limits: Limits
+
+    @property
+    def end_to_end(self) -> bool:
+        """SPMF times its reading and writing with its mining, so then everyone does."""
+        return any(contestant.jar for contestant in self.contestants)
+
+
+def design(document: Any, folder: Path, data_folder: Path, scratch: Path) -> Experiment:
+    """Paths of data are relative to `data_folder`, and the others to `folder`."""
+    _require_keys(document, DEFAULTS)
+    given = DEFAULTS | {key: value for key, value in document.items() if value is not None}
+    repeats, threads = whole_number(given["repeats"], "repeats"), thread_count(given["threads"])
+    limits = Limits(_positive(given["time_limit"], "time_limit"), _size(given["memory_limit"]))
+    fractions = sorted({_positive(share, "fractions", 1) for share in as_list(given["fractions"])})
+    if not isinstance(given["ablate"], bool) or not isinstance(given["title"], str):
+        raise InputError("'ablate' takes true or false, and 'title' takes text.")
+    contestants = _contestants(given, folder)
+    for_spmf = any(contestant.jar for contestant in contestants)
+    workloads: list[Workload] = []
+    for number, entry in enumerate(as_list(given["data"]), 1):
+        with located(f"data set {number}"):
+            name, data, queries = _data_entry(entry, given, data_folder)
+            for dataset in datasets.prepare(name, data, fractions or [1], scratch, for_spmf):
+                workloads += [_workload(dataset, *query) for query in queries]
+    if not workloads:
+        raise InputError("there is no data to compare on.")
+    _require_distinct([workload.title for workload in workloads], "workload")
+    title = given["title"] or " vs ".join(item.name for item in contestants if not item.ablation)
+    return Experiment(title, workloads, contestants, repeats, threads, limits)
+
+
+def _contestants(given: dict[str, Any], folder: Path) -> list[Contestant]:
+    plugins = [
+        folder / item if isinstance(item, str) else item for item in as_list(given["plugins"])
+    ]
+    jar = given["spmf_jar"] and folder / _path(given["spmf_jar"], "spmf_jar")
+    contestants = []
+    for number, entry in enumerate(as_list(given["algorithms"]), 1):
+        with located(f"algorithm {number}"):
+            for contestant in contestants_of(entry, folder, plugins, given["set"], jar):
+                contestants += [contestant, *(contestant.ablations() if given["ablate"] else ())]
+    if not contestants:
+        raise InputError("name the algorithms to compare, with -a or under 'algorithms'.")
+    _require_distinct([contestant.name for contestant in contestants], "algorithm")
+    return contestants
+
+
+def _data_entry(
+    entry: Any, given: dict[str, Any], folder: Path
+) -> tuple[str, Any, list[tuple[str, Any]]]:
+    if isinstance(entry, str | os.PathLike):
+        entry = {"file": entry}
+    if hasattr(entry, "starts"):  # a Database
+        name, data, entry = Path(entry.source).stem, entry, {}
+    else:
+        _require_keys(entry, _DATA_KEYS)
+        if ("file" in entry) == ("generate" in entry):
+            raise InputError("give either 'file' or 'generate'.")
+        if "file" in entry:
+            path = _path(entry["file"], "file")
+            name, data = path.name.split(".")[0], "-" if entry["file"] == "-" else folder / path
+        else:
+            name, data = "generated", datasets.generated(entry["generate"])
+    levels = entry if entry.keys() & {"min_utility", "top"} else given
+    queries = [(key, value) for key in ("min_utility", "top") for value in as_list(levels.get(key))]
+    if not queries:
+        raise InputError("give one or more thresholds (min_utility) or sizes (top).")
+    return str(entry.get("name", name)), data, queries
+
+
+def _workload(dataset: Dataset, keyword: str, given: Any) -> Workload:
+    if keyword == "top":
+        return Workload(dataset, keyword, str(given), whole_number(given, "top"))
+    threshold = Level.parse(given, "min_utility").threshold(dataset.database)
+    return Workload(dataset, keyword, str(given), threshold)
+
+
+def _require_keys(document: Any, valid: Any) -> None:
+    if not isinstance(document, Mapping):
+        raise InputError(f"expected keys among: {', '.join(valid)}.")
+    for key in document:
+        if key not in valid:
+            raise InputError(f"unknown key {key!r}. {suggest(key, valid)}")
+
+
+def _require_distinct(names: list[str], what: str) -> None:
+    name, times = Counter(names).most_common(1)[0]
+    if times > 1:
+        raise InputError(f"the {what} {name!r} comes twice. Leave one out, or give it a 'name'.")
+
+
+def _path(value: Any, key: str) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(f"'{key}' takes a path.")
+    return Path(value)
+
+
+def _positive(value: Any, key: str, most: float = 10**9) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= most:
+        raise InputError(f"'{key}' takes numbers above 0 and up to {most:,}.")
+    return value
+
+
+def _size(value: Any) -> int | None:
+    if value is None:
+        return None
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([kmg]i?b)", str(value).lower())
+    if not match or not float(match[1]):
+        raise InputError("'memory_limit' takes a size with its unit, such as 500MB or 4GB.")
+    return int(float(match[1]) * _UNITS[match[2]])

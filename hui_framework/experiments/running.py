@@ -1,0 +1,173 @@
+"""Run an experiment's trials, and check their itemsets against each other."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+
+from hui_framework.database import Database, in_own_units
+from hui_framework.errors import InputError, count_of
+from hui_framework.experiments.cells import Cell, Difference
+from hui_framework.experiments.design import Experiment
+from hui_framework.experiments.digest import hashes_of_lines, read_blocks
+from hui_framework.experiments.journal import Journal
+from hui_framework.experiments.trial import OK, Measurement, Trial
+from hui_framework.io.spmf_writer import item_numbers
+from hui_framework.jit import Array
+from hui_framework.mining import require_exact
+
+_EXAMPLES = 3
+_MOST_LISTED = 50_000_000  # itemsets; larger results are compared by digest and count alone
+
+
+class Runner:
+    def __init__(
+        self, experiment: Experiment, journal: Journal, on_run: Callable[[int, int, str], None]
+    ) -> None:
+        self.experiment, self._journal, self._on_run = experiment, journal, on_run
+        self.reused = self.measured = 0
+
+    def run(self) -> list[Cell]:
+        experiment = self.experiment
+        groups = [
+            [
+                Cell(workload, contestant, experiment.end_to_end)
+                for contestant in experiment.contestants
+            ]
+            for workload in experiment.workloads
+        ]
+        # Repeats are interleaved, so that a slow spell of the machine hits everyone alike.
+        turns = [(cell, n) for group in groups for n in range(experiment.repeats) for cell in group]
+        for done, (cell, repeat) in enumerate(turns):
+            if not cell.runs or cell.is_ok:
+                self._on_run(done, len(turns), cell.title)
+                cell.runs.append(self._measure(cell, repeat))
+        for group in groups:
+            self._cross_check([cell for cell in group if cell.is_ok])
+        return [cell for group in groups for cell in group]
+
+    def _trial(self, cell: Cell) -> Trial:
+        workload, experiment = cell.workload, self.experiment
+        path, amount = workload.dataset.path, workload.amount
+        if cell.contestant.jar and workload.dataset.spmf_path:
+            path, amount = workload.dataset.spmf_path, workload.value
+        query = {workload.keyword: amount}
+        return Trial(path, query, experiment.threads, experiment.limits, experiment.end_to_end)
+
+    def _key(self, cell: Cell, *more: object) -> str:
+        trial = replace(self._trial(cell), data=Path())
+        return Journal.key(cell.workload.dataset.digest, cell.contestant.fingerprint, trial, more)
+
+    def _measure(self, cell: Cell, repeat: int) -> Measurement:
+        if refusal := _refusal(cell):
+            return Measurement("refused", refusal)
+        key = self._key(cell, repeat)
+        if saved := self._journal.get(key):
+            self.reused += 1
+            return Measurement(**saved)
+        measurement = cell.contestant.measure(self._trial(cell))
+        self.measured += 1
+        if measurement.status != "crashed":  # that may have been the machine's doing
+            self._journal.put(key, asdict(measurement), cell.title)
+        return measurement
+
+    def _cross_check(self, cells: list[Cell]) -> None:
+        exact = [cell for cell in cells if not cell.contestant.is_lossy]
+        for cell in exact:
+            if len({run.digest for run in cell.runs}) > 1:
+                cell.disagreement = "gave different itemsets from one repeat to the next."
+        if not exact:
+            return
+        votes = Counter(cell.last.digest for cell in exact)
+        # An unsound rule only ever loses itemsets, and its ablations must not outvote the rest.
+        reference = max(
+            exact,
+            key=lambda cell: (
+                cell.contestant.is_built_in,
+                cell.last.itemsets,
+                votes[cell.last.digest],
+            ),
+        )
+        for cell in cells:
+            same = cell.last.digest == reference.last.digest
+            difference = None if same else self._difference(cell, reference)
+            if cell.contestant.is_lossy:
+                missing = difference.missing if difference else 0
+                cell.recall = 1 - missing / max(reference.last.itemsets or 0, 1)
+            # Among the top K, a lossy rule's losses make room for other itemsets.
+            excused = cell.contestant.is_lossy and not (
+                difference and difference.extra and cell.workload.keyword != "top"
+            )
+            if difference and not excused:
+                cell.disagreement = _describe(difference)
+
+    def _difference(self, cell: Cell, reference: Cell) -> Difference:
+        key = self._key(
+            cell, "difference", reference.contestant.fingerprint, reference.contestant.name
+        )
+        if saved := self._journal.get(key):
+            return Difference(**saved)
+        ours, theirs = cell.last.itemsets or 0, reference.last.itemsets or 0
+        difference = Difference(
+            reference.contestant.name, max(theirs - ours, 0), max(ours - theirs, 0)
+        )
+        with tempfile.TemporaryDirectory(prefix="hui-") as folder:
+            paths = Path(folder, "ours.txt"), Path(folder, "theirs.txt")
+            trials = (
+                one.contestant.measure(replace(self._trial(one), writes=True, keep=path))
+                for one, path in zip((cell, reference), paths, strict=True)
+            )
+            if max(ours, theirs) <= _MOST_LISTED and all(run.status == OK for run in trials):
+                database = cell.workload.dataset.database
+                difference.extra, difference.extra_examples = _only_in(*paths, database)
+                difference.missing, difference.missing_examples = _only_in(*paths[::-1], database)
+        self._journal.put(key, asdict(difference), f"{cell.title}: difference")
+        return difference
+
+
+def _refusal(cell: Cell) -> str:
+    try:
+        if cell.contestant.algorithm:
+            require_exact(cell.contestant.algorithm, cell.workload.dataset.database)
+    except InputError as error:
+        return str(error)
+    return ""
+
+
+def _only_in(path: Path, other: Path, database: Database) -> tuple[int, list[str]]:
+    """How many of a file's itemsets the other lacks, and the shortest few."""
+    nothing: list[Array] = [np.array([2**63 - 1])]
+    known = np.sort(np.concatenate(nothing + list(map(hashes_of_lines, read_blocks(other)))))
+    count, examples = 0, list[bytes]()
+    for block in read_blocks(path):
+        hashes = hashes_of_lines(block)
+        lone = np.flatnonzero(known[np.searchsorted(known, hashes)] != hashes)
+        count += len(lone)
+        if len(lone) and len(examples) < 1000:
+            lines = [line for line in block.splitlines() if b"#" in line]
+            examples += [lines[index] for index in lone[:1000]]
+    label_of = dict(zip(item_numbers(database.labels).tolist(), database.labels, strict=True))
+
+    def shown(line: bytes) -> str:
+        numbers = sorted(map(int, line.partition(b"#")[0].split()))
+        utility = in_own_units(int(line.split(b":")[-1]), database.places)
+        return "{" + ", ".join(label_of.get(n, str(n)) for n in numbers) + f"}}: {utility}"
+
+    return count, [shown(line) for line in sorted(examples, key=len)[:_EXAMPLES]]
+
+
+def _describe(difference: Difference) -> str:
+    def part(verb: str, count: int, clause: str, examples: list[str]) -> str:
+        such = f", such as {'; '.join(examples)}" if examples else ""
+        return f"{verb} {count_of(count, 'itemset')} that {difference.reference} {clause}{such}"
+
+    parts = [part("misses", difference.missing, "finds", difference.missing_examples)] * bool(
+        difference.missing
+    )
+    parts += [part("reports", difference.extra, "does not", difference.extra_examples)] * bool(
+        difference.extra
+    )
+    return (", and ".join(parts) or f"does not give the itemsets of {difference.reference}") + "."

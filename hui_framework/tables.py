@@ -1,0 +1,29 @@
+"""Lay out a table as plain text."""
+
+import io
+from collections.abc import Iterable, Sequence
+
+from hui_framework.io.text import printable
+
+
+def format_table(
+    headers: Sequence[str], rows: Iterable[Sequence[str]], numbers: range, width: int = 1000
+) -> str:
+    """The columns in `numbers` go to the right. The last one wraps. No cell is read as markup."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False)
+    for index, header in enumerate(headers):
+        table.add_column(
+            Text(header),
+            justify="right" if index in numbers else "left",
+            overflow="fold",
+            no_wrap=index < len(headers) - 1,
+        )
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    text = io.StringIO()
+    Console(file=text, width=width, force_jupyter=False, force_terminal=False).print(table)
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
