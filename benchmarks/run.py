@@ -11,6 +11,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import hui_framework as hui
 from common import expected_count, heading, megabytes, middle, parse_options, row, spmf_jar
 from hui_framework.experiments.processes import Limits
@@ -38,6 +40,13 @@ SAME = {
     "HUINIV-Mine": [("mushroom_negative", 6_000_000), ("retail_negative", 400_000)],
     "EFIM": [("chess", 350_000), ("mushroom", 100_000)],
 }
+TOP = [
+    *(
+        (name, 1000)
+        for name in ("chess", "mushroom", "retail", "chess_negative", "retail_negative")
+    ),
+    *((name, 100) for name in ("bms", "ecommerce")),
+]
 SHAPES = {
     "1,000,000 baskets, 100,000 items": (Shape(1_000_000, 100_000, 10, skew=0.5), "0.001%"),
     "150,000 baskets of 40, 300 items": (Shape(150_000, 300, 40), "0.5%"),
@@ -83,6 +92,7 @@ def duel(
     seconds = theirs.work_seconds(True) if done else options.cap - 1  # less the JVM's start
     over, at_least = ("", "") if done else ("over ", "at least ")
     differs = done and (theirs.itemsets != ours.itemsets or theirs.digest != ours.digest)
+    differs = differs and not ("top" in trial.query and theirs.itemsets == ours.itemsets)  # ties
     note = f", finds {theirs.itemsets:,} of {ours.itemsets:,}" if differs else ""
     row(
         label,
@@ -145,6 +155,63 @@ def rule(options: Namespace) -> None:
         row(f"{name} {least}", f"{plain:.3f}", *(f"{other / plain - 1:+.0%}" for other in others))
 
 
+def top(options: Namespace) -> None:
+    heading(
+        "Top-K against a run told the final threshold", "Workload", "Top-K, s", "Told, s", "Ratio"
+    )
+    for name, count in TOP:
+        trial = trial_for(options, name, top=count)
+        told = replace(trial, query={"min_utility": hui.mine(trial.data, top=count)[-1].utility})
+        ours, base = (
+            run.work_seconds(True) for run in in_turns(options, ("fold", trial), ("fold", told))
+        )
+        row(f"{name} top {count}", f"{ours:.3f}", f"{base:.3f}", f"{ours / base:.1f}x")
+
+
+def queries(options: Namespace) -> None:
+    heading("Top-K and closed against SPMF", "Workload", "Rival", *COLUMNS)
+    for name in ("chess", "mushroom", "retail"):
+        trial = trial_for(options, name, top=1000)
+        duel(options, "fold", ["THUI"], trial, "--top 1000", f"{name} top 1000")
+    trial = trial_for(options, "mushroom", min_utility=20_000, closed=True)
+    duel(
+        options,
+        "fold",
+        ["EFIM-Closed"],
+        trial,
+        "--min-utility 20000 --closed",
+        "mushroom 20000 closed",
+    )
+
+
+def constraints(options: Namespace) -> None:
+    """Each is tried where it barely narrows the result, which is where it can only cost."""
+    labels = (
+        "min-support",
+        "min-length",
+        "max-length, loose",
+        "max-length, median",
+        "include",
+        "exclude",
+    )
+    heading("Time with a constraint, against none", "Workload", *labels)
+    for name, least, _ in FASTEST:
+        trial = trial_for(options, name, min_utility=least)
+        result = hui.mine(trial.data, min_utility=least, advice=False)
+        lengths, uses = np.diff(result.columns.starts), np.bincount(result.columns.items)
+        narrowed = (
+            {"min_support": 2},
+            {"min_length": 2},
+            {"max_length": int(lengths.max()) - 1},
+            {"max_length": int(np.median(lengths))},
+            {"include": result.labels[uses.argmax()]},
+            {"exclude": result.labels[uses.argmin()]},
+        )
+        entries = (("fold", replace(trial, query=trial.query | more)) for more in ({}, *narrowed))
+        plain, *others = (run.work_seconds(True) for run in in_turns(options, *entries))
+        row(f"{name} {least}", *(f"{other / plain - 1:+.0%}" for other in others))
+
+
 def shapes(options: Namespace) -> None:
     heading("Large inputs and outputs", "Data", "File MB", "Itemsets", "fold, s", "Peak MB")
 
@@ -184,7 +251,10 @@ def start(options: Namespace) -> None:
             row(label, f"{statistics.median(timed(command) for _ in range(9)):.2f}")
 
 
-SECTIONS = {section.__name__: section for section in (fastest, same, threads, rule, shapes, start)}
+SECTIONS = {
+    section.__name__: section
+    for section in (fastest, same, threads, rule, top, queries, constraints, shapes, start)
+}
 
 if __name__ == "__main__":
     chosen = parse_options(__doc__, list(SECTIONS))

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from hui_framework.components import Component, Rule, Search, Structure, Value
 from hui_framework.errors import InputError
 from hui_framework.fields import calls_debugging_aids
+from hui_framework.query import Goal
 
 C = TypeVar("C", bound=Component)
 
@@ -21,7 +22,8 @@ KINDS = {
     "pruning": "pruning",
 }
 LISTS = frozenset({"bounds", "pruning"})
-ORDER_DEPENDENT = frozenset({"remaining", "subtree_utility", "rows"})
+AFTER_ARRANGING = frozenset({"rows", "later_count"})  # the engine gives these on any structure
+ORDER_DEPENDENT = frozenset({"remaining", "subtree_utility", *AFTER_ARRANGING})
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,7 @@ class Algorithm:
     order: Choice[Rule]
     rules: tuple[Choice[Rule], ...]  # bounds, then pruning rules
     sources: tuple[Any, ...] = ()  # the plugin files and objects that another process must load
+    query_rules: tuple[Choice[Rule], ...] = ()  # each joins when a query calls for it
 
     @staticmethod
     def from_keys(
@@ -89,7 +92,7 @@ class Algorithm:
         if rule.moment == "shortcut":
             self._require(str(rule), "shortcuts", self.search)
         if not rule.where_measured:
-            offered = structure.measured | structure.arranged | {"rows"}
+            offered = structure.measured | structure.arranged | AFTER_ARRANGING
             self._require_measures(str(rule), choice.reads, offered)
 
     def _require(self, what: str, need: str, provider: Choice[Any]) -> None:
@@ -105,6 +108,21 @@ class Algorithm:
                 f"{what} reads '{min(missing)}', which {self.structure.component} does not "
                 "measure at that point. Take it out, or choose another structure."
             )
+
+    def rules_for(self, goal: Goal) -> list[Choice[Rule]]:
+        called = [
+            rule for rule in self.query_rules if rule.component.when and rule.component.when(goal)
+        ]
+        # A shortcut reports whole subtrees, past the rules that decide what is a result.
+        own = [
+            rule
+            for rule in self.rules
+            if rule.component.moment != "shortcut" or not (self.lossy_rules() or goal.is_condensed)
+        ]
+        takes_shortcuts = "shortcuts" in self.search.component.provides and not self.lossy_rules()
+        return own + [
+            rule for rule in called if rule.component.moment != "shortcut" or takes_shortcuts
+        ]
 
     def choices(self) -> tuple[Choice[Any], ...]:
         return self.search, self.structure, self.order, *self.rules

@@ -4,6 +4,7 @@ from hui_framework.comparing import compare
 from hui_framework.components import bound, order, pruning, search, structure
 from hui_framework.config import load_algorithm
 from hui_framework.database import Database
+from hui_framework.describing import describe
 from hui_framework.engine.candidates import offer_later
 from hui_framework.engine.frames import Frame, borrow, keep
 from hui_framework.engine.node import Node, Row
@@ -41,6 +42,7 @@ __all__ = [
     "bound",
     "check",
     "compare",
+    "describe",
     "holds",
     "hookimpl",
     "keep",

@@ -14,12 +14,13 @@ from hui_framework.errors import InputError, suggest
 from hui_framework.fields import attributes_read
 from hui_framework.jit import Record
 from hui_framework.jit.layouts import fields_of
+from hui_framework.query import Goal
 
 Function: TypeAlias = Callable[..., Any]
 Value: TypeAlias = bool | int | float | str
 Signs: TypeAlias = Literal["non-negative", "any"]
 Scope: TypeAlias = Literal["subtree", "item", "itemset"]
-Moment: TypeAlias = Literal["candidate", "remeasure", "shortcut"]
+Moment: TypeAlias = Literal["candidate", "frame", "remeasure", "shortcut"]
 
 _TYPES: dict[object, type] = {
     key: kind for kind in (bool, int, float, str) for key in (kind, kind.__name__)
@@ -62,6 +63,8 @@ class Rule(Component):
     lossy: bool = False
     monotone: bool = False
     where_measured: bool = False
+    reads: frozenset[str] = frozenset()
+    when: Callable[[Goal], bool] | None = None
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.py_func(*arguments, **keywords)
@@ -75,8 +78,10 @@ class Rule(Component):
     def fields_read(self) -> frozenset[str]:
         """The measures that it names, helpers included, and "rows" if it reads those."""
         names = attributes_read(self.py_func, takes_table=self.prepare is not None)
-        readable = {*MEASURES, "rows"} if self.moment == "candidate" else set(MEASURES)
-        return frozenset(names & readable)
+        readable = (
+            {*MEASURES, "rows", "later_count"} if self.moment == "candidate" else set(MEASURES)
+        )
+        return frozenset(names & readable) | self.reads
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -121,6 +126,8 @@ def pruning(
     *,
     scope: Scope | None = None,
     moment: Moment = "candidate",
+    reads: Iterable[str] = (),
+    when: Callable[[Goal], bool] | None = None,
     signs: Signs = "non-negative",
     prepare: Function | None = None,
     needs: Iterable[str] = (),
@@ -131,9 +138,9 @@ def pruning(
 ) -> Callable[[Function], Rule]:
     """Make `function(node, ...) -> bool` a rule that prunes its scope when it returns True.
 
-    At the other moments it takes a frame, and has no scope. docs/hooks.md explains each option.
+    At the other moments it takes a frame. docs/hooks.md explains each option.
     """
-    if moment != "candidate":
+    if moment in ("remeasure", "shortcut"):
         scope = "subtree"
     return _rule_maker("pruning", **locals())
 
@@ -210,7 +217,7 @@ def search(
 
 def _rule_maker(kind: str, name: str | None, **options: Any) -> Callable[[Function], Rule]:
     _require_name(name, kind)
-    options["needs"] = frozenset(options.get("needs", ()))
+    options |= {key: frozenset(options.get(key, ())) for key in ("needs", "reads")}
 
     def make(decorated: Function) -> Rule:
         function = getattr(decorated, "py_func", decorated)
@@ -226,7 +233,7 @@ def _rule_maker(kind: str, name: str | None, **options: Any) -> Callable[[Functi
         if any(parameter.type is str for parameter in parameters.values()):
             raise InputError(f"{origin}: text cannot reach compiled code. Take it in prepare.")
         if prepare:
-            parameters = _parameters(prepare, skip=1, reserved="threshold") | parameters
+            parameters = _parameters(prepare, skip=1, reserved=("threshold", "goal")) | parameters
         if kind == "order":
             parameters |= dict.fromkeys(("negatives_last", "dynamic"), Parameter(bool, False))
         return Rule(
@@ -263,10 +270,12 @@ def _require_choice(origin: str, what: str, value: object, choices: tuple[str, .
         raise InputError(f"{origin}: {what} cannot be {value!r}. {suggest(value, choices)}")
 
 
-def _parameters(function: Function, skip: int, reserved: str = "") -> dict[str, Parameter]:
+def _parameters(
+    function: Function, skip: int, reserved: tuple[str, ...] = ()
+) -> dict[str, Parameter]:
     parameters = {}
     for item in list(inspect.signature(function).parameters.values())[skip:]:
-        if item.name == reserved:
+        if item.name in reserved:
             continue
         default = None if item.default is item.empty else item.default
         kind = _TYPES.get(type(default) if item.annotation is item.empty else item.annotation)

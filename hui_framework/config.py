@@ -57,7 +57,11 @@ class _Loader:
                 if not choices.get(key):
                     raise InputError(f"'{key}' is missing. Give it, or extend an algorithm.")
             complete = {key: list(map(_with_defaults, choices.get(key, []))) for key in KINDS}
-            return Algorithm.from_keys(name, description, complete, tuple(self.registry.brought))
+            algorithm = Algorithm.from_keys(
+                name, description, complete, tuple(self.registry.brought)
+            )
+            on_call = tuple(choose(rule, {}) for rule in self.registry.query_rules)
+            return replace(algorithm, query_rules=on_call)
 
     def _resolve(self, source: Any, folder: Path) -> tuple[str, str, _Choices]:
         if isinstance(source, Mapping):

@@ -29,6 +29,10 @@ class TimeLimitError(LimitError):
     pass
 
 
+class TooManyResultsError(LimitError):
+    pass
+
+
 def suggest(name: object, valid: Iterable[str]) -> str:
     """The sentence that follows "unknown name": the nearest valid one, and the choices."""
     import difflib

@@ -48,6 +48,12 @@ def hui_searches() -> Iterable[Search]:
 
 
 @hookspec
+def hui_query_rules() -> Iterable[Rule]:
+    """Pruning rules made with `when=`. They join any algorithm whenever the query calls for it."""
+    return ()
+
+
+@hookspec
 def hui_algorithms() -> Iterable[Path]:
     """YAML files. Each becomes an algorithm, named after its file."""
     return ()

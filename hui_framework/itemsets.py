@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,6 +34,21 @@ class Itemsets:
         return Itemsets(
             self.starts[first : last + 1], self.items, self.utilities[rows], self.supports[rows]
         )
+
+    def first(self, count: int | None) -> Itemsets:
+        part = self.part(0, count or len(self))
+        return replace(part, items=self.items[: part.starts[-1]])
+
+    def taken(self, rows: Array) -> Itemsets:
+        taken = Itemsets.empty(len(rows), np.diff(self.starts)[rows].sum())
+        _gather(_Columns(**vars(self)), rows, _Columns(**vars(taken)), 0, 0)
+        return taken
+
+    @staticmethod
+    def joined(parts: list[Itemsets]) -> Itemsets:
+        lengths = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
+        columns = zip(*((part.items, part.utilities, part.supports) for part in parts), strict=True)
+        return Itemsets(lengths.cumsum(), *map(np.concatenate, columns))
 
     def ranked(self, threads: int) -> Itemsets:
         """By utility descending, then shorter first, then by items."""

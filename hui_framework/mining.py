@@ -1,146 +1,179 @@
 """`hui.mine`: from data and options to a result."""
 
 import os
-import time
+import threading
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from hui_framework.advice import Deadline, on_empty, on_noise, on_too_many
 from hui_framework.algorithm import Algorithm
-from hui_framework.config import DEFAULT_ALGORITHM, AlgorithmSource, Settings, load_algorithm
+from hui_framework.answering import DEFAULT_MAX_RESULTS, Answering, Progress
+from hui_framework.config import (
+    DEFAULT_ALGORITHM,
+    AlgorithmSource,
+    Settings,
+    as_list,
+    load_algorithm,
+)
 from hui_framework.database import Database, in_own_units
 from hui_framework.engine.program import Program
-from hui_framework.engine.run import Run
-from hui_framework.errors import HuiError, InputError, TimeLimitError
+from hui_framework.errors import HuiError, InputError, LimitError, TooManyResultsError
 from hui_framework.io.output import Output, require_writable
 from hui_framework.io.reading import Data, PathLike, read
 from hui_framework.itemsets import Itemsets
 from hui_framework.jit.kernels import compiler
 from hui_framework.notices import notice
 from hui_framework.parallel import thread_count
-from hui_framework.query import Amount, Level, Query
+from hui_framework.query import Amount, Query, whole_number
 from hui_framework.registry import PluginSource, Registry, is_built_in
 from hui_framework.result import Result
-from hui_framework.sinks import Sink
 from hui_framework.stats import Stopwatch, peak_memory_bytes
 
-DEFAULT_MAX_RESULTS = 10_000_000
-
-
-@dataclass(frozen=True)
-class Progress:
-    phase: str
-    done: int
-    total: int
-    nodes: int
-    itemsets: int
+Receiver = Callable[[Itemsets], None]
 
 
 def mine(
     data: Data,
     *,
-    min_utility: Amount,
+    min_utility: Amount | None = None,
+    top: int | None = None,
+    min_support: Amount | None = None,
+    min_length: int | None = None,
+    max_length: int | None = None,
+    include: Any = (),
+    exclude: Any = (),
+    closed: bool = False,
+    maximal: bool = False,
     algorithm: AlgorithmSource = DEFAULT_ALGORITHM,
     plugins: PluginSource | Iterable[PluginSource] = (),
     set: Settings = (),
     threads: int | None = None,
     max_results: int | None = None,
     time_limit: float | None = None,
-    output: PathLike | Output | Callable[[Itemsets], None] | None = None,
+    output: PathLike | Output | Receiver | None = None,
     format: str | None = None,
     stream: bool = False,
     debug: bool = False,
+    advice: bool = True,
     progress: Callable[[Progress], None] | None = None,
 ) -> Result:
-    """Find the itemsets whose utility is at least `min_utility`: a number, or "2%" of all gains.
+    """Find the itemsets that reach `min_utility` (a number or "2%"), or the `top` K; by default 20.
 
     The keywords mirror the options of `hui mine`. With `stream`, itemsets go to `output` as they
-    are found, and the result holds only `stats`.
+    are found, and the result holds only `stats`. `advice` logs what to try after a poor result.
     """
-    started = time.monotonic() - compiler.seconds  # compiling does not count against the limit
-    stopwatch, compiled = Stopwatch(), compiler.compiled
-    query = Query(Level.parse(min_utility, "--min-utility"))
-    threads = thread_count(threads)
-    for option, value in (("--max-results", max_results), ("--time-limit", time_limit)):
-        if value is not None and not (isinstance(value, int | float) and value > 0):
-            raise InputError(f"{option} must be a number above zero, not {value!r}.")
-    receiver = output if callable(output) else None
-    if isinstance(output, str | os.PathLike):
-        output = Output(Path(output), format)
+    if time_limit is not None and not (isinstance(time_limit, int | float) and time_limit > 0):
+        raise InputError(f"--time-limit must be a number above zero, not {time_limit!r}.")
+    deadline, stopwatch, compiled = Deadline(time_limit), Stopwatch(), compiler.compiled
+    query = Query(
+        min_utility=min_utility,
+        top=top,
+        min_support=min_support,
+        min_length=min_length,
+        max_length=max_length,
+        include=include,
+        exclude=exclude,
+        closed=closed,
+        maximal=maximal,
+    )
+    threads, cap = thread_count(threads), None if stream else DEFAULT_MAX_RESULTS
+    cap = cap if max_results is None else whole_number(max_results, "--max-results")
+    output = Output(Path(output), format) if isinstance(output, str | os.PathLike) else output
     if stream and output is None:
         raise InputError("stream=True needs an output: a file, or a function that takes itemsets.")
-    output = None if callable(output) else output
-    if output and output.path:
+    if isinstance(output, Output) and output.path:
         require_writable(output.path, input_files(data, algorithm, plugins))
     with stopwatch.phase("compile"):
-        chosen = load_algorithm(algorithm, plugins, set)
-        program, lossy = Program(chosen, debug), chosen.lossy_rules()
-    if program.debug and not debug:
-        notice("A plugin prints or sets a breakpoint, so your plugins run as plain Python.")
-    if (
-        plugins
-        and chosen.sources
-        and all(is_built_in(choice.component) for choice in chosen.choices())
-    ):
-        notice(f"{chosen.name} uses none of your plugins. Add a rule with --set pruning+=NAME.")
+        program = _program(load_algorithm(algorithm, plugins, set), bool(plugins), debug)
     with stopwatch.phase("read"):
         database = read(data, threads=threads)
-    require_exact(chosen, database)
+    require_exact(program.algorithm, database)
+    goal, lossy, tally = query.goal(database), program.algorithm.lossy_rules(), _Tally()
 
-    def on_tick(run: Run) -> None:
-        if time_limit and time.monotonic() - compiler.seconds - started > time_limit:
-            raise TimeLimitError(f"Stopped at the time limit of {time_limit:g} seconds.")
+    def on_progress(now: Progress) -> None:
+        deadline()
         if progress:
-            progress(
-                Progress(run.phase, run.count("done"), run.total, run.count("nodes"), sink.count)
-            )
+            progress(now)
 
     with ExitStack() as files:
-        writer = output and files.enter_context(
-            output.open(database.labels, database.places, bool(lossy))
+        writer = None
+        if isinstance(output, Output):
+            writer = files.enter_context(output.open(database.labels, database.places, bool(lossy)))
+        tally.then = writer.write if writer else output if callable(output) else None
+        answering = Answering(
+            program, database, goal, threads, cap, tally if stream else None, on_progress
         )
         with stopwatch.phase("mine"):
-            cap = max_results or (None if stream else DEFAULT_MAX_RESULTS)
-            sink = Sink(cap, writer.write if writer and stream else receiver)
-            threshold = query.threshold(database)
-            run = Run(
-                program, database, threshold, 1 if program.debug else threads, sink.deliver, on_tick
-            )
-            run.execute()
-            itemsets = sink.ranked(threads)
+            try:
+                itemsets = answering.answer()
+            except TooManyResultsError as error:
+                raise LimitError(f"{error}{on_too_many(database, goal, stream)}") from None
         with stopwatch.phase("write"):
             if writer:
-                writer.write_in_order(itemsets, threads)
+                tally.then = lambda ranked: writer.write_in_order(ranked, threads)
+            tally(itemsets)
             files.close()
-    if lossy:
-        notice(f"This result is approximate: {', '.join(lossy)} may have dropped itemsets.")
+    least = int(itemsets.utilities[-1]) if goal.top and len(itemsets) else goal.threshold
     stats: dict[str, Any] = {
-        "algorithm": chosen.name,
-        "itemsets": sink.count,
+        "algorithm": program.algorithm.name,
+        "itemsets": tally.count,
         "approximate": bool(lossy),
-        "min_utility": in_own_units(threshold, database.places),
+        "min_utility": in_own_units(least, database.places),
         "transactions": len(database),
         "items": database.item_count,
-        "threads": len(run.workspaces),
-        **{counter: run.count(counter) for counter in ("nodes", "candidates", "joins")},
-        "pruned": run.pruned(),
-        **run.details,
+        "threads": 1 if program.debug else threads,
+        **answering.counts,
+        "pruned": dict(answering.pruned),
+        **answering.details,
         "peak_memory_bytes": peak_memory_bytes(),
         "kernels_compiled": compiler.compiled - compiled,
         "seconds": stopwatch.seconds,
-        "config": chosen.as_document(),
+        "config": program.algorithm.as_document(),
     }
-    return Result(itemsets, database.labels, database.places, stats)
+    if lossy:
+        notice(f"This result is approximate: {', '.join(lossy)} may have dropped itemsets.")
+    if advice and not tally.count:
+        notice(on_empty(database, goal, threads))
+    elif advice and (noise := on_noise(goal, tally.count, tally.single_orders)):
+        notice(noise)
+    return Result(
+        Itemsets.empty(0, 0) if stream else itemsets, database.labels, database.places, stats
+    )
+
+
+class _Tally:
+    """Counts itemsets on their way out. Any thread may call it."""
+
+    def __init__(self) -> None:
+        self.then: Receiver | None = None
+        self.count = self.single_orders = 0
+        self._lock = threading.Lock()
+
+    def __call__(self, itemsets: Itemsets) -> None:
+        with self._lock:
+            self.count += len(itemsets)
+            self.single_orders += int(np.count_nonzero(itemsets.supports == 1))
+        if self.then and len(itemsets):
+            self.then(itemsets)
+
+
+def _program(algorithm: Algorithm, has_plugins: bool, debug: bool) -> Program:
+    program = Program(algorithm, debug)
+    if program.debug and not debug:
+        notice("A plugin prints or sets a breakpoint, so your plugins run as plain Python.")
+    if has_plugins and all(is_built_in(choice.component) for choice in algorithm.choices()):
+        notice(f"{algorithm.name} uses none of your plugins. Add a rule with --set pruning+=NAME.")
+    return program
 
 
 def input_files(*arguments: Any) -> list[Path]:
     """The existing files that some arguments name."""
-    groups = (item if isinstance(item, list | tuple) else [item] for item in arguments)
-    named = (
-        Path(item) for group in groups for item in group if isinstance(item, str | os.PathLike)
-    )
+    given = (item for argument in arguments for item in as_list(argument))
+    named = (Path(item) for item in given if isinstance(item, str | os.PathLike))
     return [path for path in named if path.is_file()]
 
 

@@ -1,17 +1,23 @@
-"""What the user asks of the data."""
+"""What the user asks of the data, and what that means for one database."""
+
+from __future__ import annotations
 
 import math
 import reprlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from numbers import Integral
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from hui_framework.database import Database
-from hui_framework.errors import InputError
+from hui_framework.errors import InputError, count_of
 
 Amount: TypeAlias = int | float | Decimal | str
+
+DEFAULT_TOP = 20
+UNLIMITED = 2**62
 
 
 @dataclass(frozen=True)
@@ -22,14 +28,14 @@ class Level:
     is_percent: bool
 
     @staticmethod
-    def parse(given: Amount, option: str) -> "Level":
+    def parse(given: Amount, option: str) -> Level:
         text = str(given).strip()
         try:
             number = Decimal(text.removesuffix("%"))
         except InvalidOperation:
             number = Decimal("nan")
         if not number.is_finite() or abs(number.adjusted()) > 100:
-            raise InputError(f"{option} takes a number such as 2500, 12.5 or 2%, not {text!r}.")
+            raise InputError(f"{option} takes a number such as 2500 or 2%, not {text!r}.")
         if number <= 0:
             raise InputError(f"{option} must be above zero, not {text}.")
         return Level(Fraction(number), text.endswith("%"))
@@ -44,14 +50,108 @@ class Level:
 
 
 def whole_number(given: object, option: str) -> int:
-    if isinstance(given, bool) or not isinstance(given, Integral) or not 1 <= int(given) < 2**62:
+    if isinstance(given, bool) or not isinstance(given, Integral) or int(given) < 1:
         raise InputError(f"{option} takes a whole number above zero, not {reprlib.repr(given)}.")
-    return int(given)
+    return min(int(given), UNLIMITED)
 
 
 @dataclass(frozen=True)
-class Query:
-    min_utility: Level
+class Goal:
+    """A query in one database's terms: scaled utilities, and items by number."""
 
-    def threshold(self, database: Database) -> int:
-        return self.min_utility.threshold(database)
+    threshold: int = 1
+    top: int | None = None
+    min_support: int = 1
+    min_length: int = 1
+    max_length: int = UNLIMITED
+    include: tuple[int, ...] = ()
+    exclude: tuple[int, ...] = ()
+    closed: bool = False
+    maximal: bool = False
+
+    @property
+    def is_condensed(self) -> bool:
+        """Every maximal itemset is closed too."""
+        return self.closed or self.maximal
+
+    @property
+    def can_rise(self) -> bool:
+        """Maximal itemsets are those of the threshold given, so it must stay where it is."""
+        return self.top is not None and not self.maximal
+
+
+class Query:
+    """Checked as far as that is possible without the data."""
+
+    def __init__(
+        self,
+        *,
+        min_utility: Amount | None = None,
+        top: int | None = None,
+        min_support: Amount | None = None,
+        min_length: int | None = None,
+        max_length: int | None = None,
+        include: Any = (),
+        exclude: Any = (),
+        closed: bool = False,
+        maximal: bool = False,
+    ) -> None:
+        self._utility = None if min_utility is None else Level.parse(min_utility, "--min-utility")
+        self._support = Level.parse(1 if min_support is None else min_support, "--min-support")
+        if not self._support.is_percent and self._support.value.denominator > 1:
+            raise InputError(
+                "--min-support takes a number of transactions, or a share such as 2%, "
+                f"not {min_support}."
+            )
+        top = DEFAULT_TOP if top is None and min_utility is None else top
+        self._top = None if top is None else whole_number(top, "--top")
+        self._shortest = 1 if min_length is None else whole_number(min_length, "--min-length")
+        self._longest = (
+            UNLIMITED if max_length is None else whole_number(max_length, "--max-length")
+        )
+        self._include, self._exclude = _labels(include), _labels(exclude)
+        self._closed, self._maximal = bool(closed), bool(maximal)
+        if self._shortest > self._longest:
+            raise InputError(f"--min-length {min_length} is above --max-length {max_length}.")
+        if len(self._include) > self._longest:
+            included = count_of(len(self._include), "item")
+            raise InputError(f"--include names {included}, but --max-length is {max_length}.")
+        if both := set(self._include) & set(self._exclude):
+            raise InputError(f"The item {min(both)!r} is given to both --include and --exclude.")
+        if closed and maximal:
+            raise InputError(
+                "Give --closed or --maximal, not both. Maximal itemsets are closed too."
+            )
+
+    def goal(self, database: Database) -> Goal:
+        return Goal(
+            threshold=self._utility.threshold(database) if self._utility else 1,
+            top=self._top,
+            min_support=self._support.least(len(database)),
+            min_length=self._shortest,
+            max_length=self._longest,
+            include=item_numbers(database, self._include, "--include"),
+            exclude=item_numbers(database, self._exclude, "--exclude"),
+            closed=self._closed,
+            maximal=self._maximal,
+        )
+
+
+def _labels(given: Any) -> list[str]:
+    several = hasattr(given, "__iter__") and not isinstance(given, str)
+    return list(dict.fromkeys(map(str, given if several else [] if given is None else [given])))
+
+
+def item_numbers(database: Database, labels: Sequence[str], option: str) -> tuple[int, ...]:
+    number_of = {label: number for number, label in enumerate(database.labels)} if labels else {}
+    for label in labels:
+        if label not in number_of:
+            import difflib
+
+            folded = {known.casefold(): known for known in database.labels}
+            near = difflib.get_close_matches(label.casefold(), folded, cutoff=0.5)
+            near += [known for known in folded if label.casefold() in known][:3]
+            names = [repr(folded[name]) for name in list(dict.fromkeys(near))[:3]]
+            advice = f" The nearest are {', '.join(names)}." if names else ""
+            raise InputError(f"{option}: {database.source} has no item {label!r}.{advice}")
+    return tuple(number_of[label] for label in labels)

@@ -13,7 +13,7 @@ from typing import TypeAlias
 import pluggy
 
 import hui_framework.hookspecs as hookspecs
-from hui_framework.components import Component
+from hui_framework.components import Component, Rule
 from hui_framework.errors import InputError, suggest
 from hui_framework.plugin_files import load_plugin_file
 
@@ -48,6 +48,7 @@ def offerings(plugin: object) -> tuple[list[Component], list[Path]]:
                 if not isinstance(component, Component) or component.kind != kind:
                     raise InputError(f"{hook} gave {component!r}, not one made by @hui.{kind}.")
                 components.append(component)
+    components += [rule for rules in manager.hook.hui_query_rules() for rule in rules]
     return components, [Path(path) for paths in manager.hook.hui_algorithms() for path in paths]
 
 
@@ -55,6 +56,7 @@ class Registry:
     def __init__(self) -> None:
         self.components: dict[str, Component] = {}
         self.packages: dict[str, str] = {}  # by component: where it came from
+        self.query_rules: dict[Rule, str] = {}  # no YAML names these; with their packages
         self.algorithms: dict[str, Path] = {}
         self.broken: dict[str, str] = {}  # by package: why it did not load
         self.clashes: dict[tuple[bool, str], str] = {}  # by (is it an algorithm, name)
@@ -101,6 +103,9 @@ class Registry:
 
     def _record(self, components: list[Component], algorithms: list[Path], package: str) -> None:
         for component in components:
+            if isinstance(component, Rule) and component.when:
+                self.query_rules[component] = package
+                continue
             holder = self.components.setdefault(component.name, component)
             self.packages.setdefault(component.name, package)
             if holder is not component:

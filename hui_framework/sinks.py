@@ -1,4 +1,4 @@
-"""What becomes of the itemsets that workers report."""
+"""What becomes of the itemsets that workers report. Any thread may deliver a batch."""
 
 import threading
 from collections.abc import Callable
@@ -7,13 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from hui_framework.engine.found import Batch
-from hui_framework.errors import LimitError
+from hui_framework.errors import TooManyResultsError
 from hui_framework.itemsets import Itemsets
 from hui_framework.parallel import Spare, for_each
 
 
 class Sink:
-    """Keeps the itemsets, or passes them to `stream`. Any thread may deliver."""
+    """Keeps the itemsets, or passes them to `stream`."""
 
     def __init__(self, cap: int | None, stream: Callable[[Itemsets], None] | None = None) -> None:
         self.count = 0
@@ -25,11 +25,7 @@ class Sink:
     def deliver(self, batch: Batch) -> None:
         with self._lock:
             self.count += batch.count
-            if self._cap is not None and self.count > self._cap:
-                raise LimitError(
-                    f"There are more than {self._cap:,} itemsets, the cap on results. Raise "
-                    "--min-utility or --max-results, or write them all with --stream."
-                )
+            require_within(self.count, self._cap)
         if self._stream:
             numbers = self._numbers.take(3 * (batch.count + 1)).reshape(3, -1)
             numbers[0, 0] = 0
@@ -39,7 +35,7 @@ class Sink:
         else:
             self._batches.append(replace(batch, stream=batch.stream.copy()))
 
-    def ranked(self, threads: int) -> Itemsets:
+    def unranked(self, threads: int) -> Itemsets:
         batches, self._batches = self._batches, []
         firsts = np.cumsum([0, *(batch.count for batch in batches)])
         offsets = np.cumsum([0, *(batch.volume for batch in batches)])
@@ -49,5 +45,52 @@ class Sink:
             range(len(batches)),
             threads,
         )
-        batches.clear()
-        return itemsets.ranked(threads)
+        return itemsets
+
+    def ranked(self, threads: int) -> Itemsets:
+        return self.unranked(threads).ranked(threads)
+
+
+class TopSink:
+    """Keeps the best `top` itemsets, and tells `on_rise` the utility and length of the last."""
+
+    def __init__(self, top: int, cap: int | None, on_rise: Callable[[int, int], None]) -> None:
+        self._top, self._cap, self._on_rise = top, cap, on_rise
+        self._parts = [Itemsets.empty(0, 0)]
+        self._held = 0
+        self._utilities = self._lengths = np.empty(0, np.int64)  # of the best so far
+        self._lock = threading.Lock()
+
+    @property
+    def count(self) -> int:
+        return len(self._utilities)
+
+    def deliver(self, batch: Batch) -> None:
+        part = Itemsets.empty(batch.count, batch.volume)
+        batch.write_into(part, 0, 0)
+        with self._lock:
+            self._parts.append(part)
+            self._held += len(part)
+            self._utilities = np.concatenate([self._utilities, part.utilities])
+            self._lengths = np.concatenate([self._lengths, np.diff(part.starts)])
+            if self.count >= self._top:
+                self._keep_best()
+            require_within(self.count, self._cap)
+            if self._held > 2 * self._top + 4096:
+                self._parts, self._held = [self.ranked(1)], self._top
+
+    def _keep_best(self) -> None:
+        last = np.partition(self._utilities, -self._top)[-self._top]
+        above = self._utilities > last
+        tied = np.sort(self._lengths[self._utilities == last])[: self._top - above.sum()]
+        self._lengths = np.concatenate([self._lengths[above], tied])
+        self._utilities = np.concatenate([self._utilities[above], np.full(len(tied), last)])
+        self._on_rise(int(last), int(tied[-1]))
+
+    def ranked(self, threads: int) -> Itemsets:
+        return Itemsets.joined(self._parts).ranked(threads).first(self._top)
+
+
+def require_within(count: int, cap: int | None) -> None:
+    if cap is not None and count > cap:
+        raise TooManyResultsError(f"There are more than {cap:,} itemsets, the cap on results.")

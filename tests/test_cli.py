@@ -15,10 +15,16 @@ HUI = [sys.executable, "-m", "hui_framework"]
 CASES = [
     case
     for case in yaml.safe_load((INPUTS / "cases.yaml").read_text())
-    if case["file"].endswith(".txt") and not {"--top", "--closed"} & set(case["options"].split())
+    if case["file"].endswith(".txt")
 ]
 MESSAGES = {
-    "one_big_basket.txt --min-utility 10": ["10,000,000", "cap"],
+    "one_big_basket.txt --min-utility 10": [
+        "10,000,000",
+        "70 items",
+        "--top",
+        "--closed",
+        "--max-length",
+    ],
     "uneven.txt --min-utility 1": ["line 2", "3 items", "2 utilities"],
     "no_utilities.txt --min-utility 1": ["no utilities", "items:total:utilities"],
     "over_64_bits.txt --min-utility 1": ["limit on totals"],

@@ -46,6 +46,7 @@ def plugins(plugins: tuple[str, ...]) -> None:
     """List the components that algorithms are made of, with their parameters."""
     registry = Registry.installed(plugins)
     components = sorted(registry.components.values(), key=lambda item: list(HOOKS).index(item.kind))
+    components += registry.query_rules
     print_table(
         ("name", "kind", "losses", "description"),
         (
@@ -62,7 +63,9 @@ def plugins(plugins: tuple[str, ...]) -> None:
 def _kind(component: Component) -> str:
     if not isinstance(component, Rule) or component.kind == "order":
         return component.kind
-    when = component.scope if component.moment == "candidate" else component.moment
+    when = component.scope if component.moment in ("candidate", "frame") else component.moment
+    if component.when:
+        return f"query: {when}"
     return f"{component.kind}: {when}{', lossy' * component.lossy}"
 
 
@@ -71,7 +74,10 @@ def _about(component: Component, registry: Registry) -> str:
         f"{name}={'(required)' if item.default is None else json.dumps(item.default)}"
         for name, item in component.parameters.items()
     )
-    package = registry.packages[component.name]
+    package = (
+        dict[Component, str](registry.query_rules.items()).get(component)
+        or registry.packages[component.name]
+    )
     parts = (
         component.summary,
         parameters and f"Parameters: {parameters}.",

@@ -8,10 +8,12 @@ from typing import Any
 import click
 
 from hui_framework import mining
+from hui_framework.answering import DEFAULT_MAX_RESULTS, Progress
 from hui_framework.cli import terminal
 from hui_framework.cli.options import FILE, algorithm_option, plugin_option, set_option
 from hui_framework.errors import InputError
 from hui_framework.io.output import FORMATS, Output, require_writable, writing
+from hui_framework.query import DEFAULT_TOP
 
 
 @click.command()
@@ -19,10 +21,22 @@ from hui_framework.io.output import FORMATS, Output, require_writable, writing
 @algorithm_option
 @click.option(
     "--min-utility",
-    required=True,
     metavar="N|P%",
     help="The least utility to report, or a share of all positive utilities.",
 )
+@click.option(
+    "--top",
+    type=int,
+    metavar="K",
+    help=f"The best K.  [default without --min-utility: {DEFAULT_TOP}]",
+)
+@click.option("--min-support", metavar="N|P%", help="The fewest transactions, or a share of them.")
+@click.option("--min-length", type=int, metavar="N", help="The fewest items.")
+@click.option("--max-length", type=int, metavar="N", help="The most items.")
+@click.option("--include", multiple=True, metavar="ITEM", help="Every itemset holds it. Repeat it.")
+@click.option("--exclude", multiple=True, metavar="ITEM", help="No itemset holds it. Repeat it.")
+@click.option("--closed", is_flag=True, help="Only those with no superset as frequent and as good.")
+@click.option("--maximal", is_flag=True, help="Only those with no superset in the result.")
 @click.option("-o", "--output", type=FILE, help="Write a file, in the format of its extension.")
 @click.option("--format", metavar="F", help=f"One of: table, {', '.join(FORMATS)}.")
 @click.option("--stream", is_flag=True, help="Write itemsets as they are found, in any order.")
@@ -30,8 +44,7 @@ from hui_framework.io.output import FORMATS, Output, require_writable, writing
     "--max-results",
     type=int,
     metavar="N",
-    help="Fail past this many itemsets.  "
-    f"[default: {mining.DEFAULT_MAX_RESULTS:,}; none with --stream]",
+    help=f"Fail past this many itemsets.  [default: {DEFAULT_MAX_RESULTS:,}; none with --stream]",
 )
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Fail after this long.")
 @click.option("--threads", type=int, metavar="N", help="[default: all usable cores]")
@@ -57,7 +70,7 @@ def mine(
         require_writable(stats, [*inputs, *filter(None, [output])])
     with terminal.progress_bar(not options["debug"] and (as_table or not on_screen)) as show:
 
-        def progress(now: mining.Progress) -> None:
+        def progress(now: Progress) -> None:
             counts = f"{now.nodes:,} nodes, {now.itemsets:,} itemsets"
             show(now.phase, now.done, now.total + 1, counts)  # a branch counts when it is begun
 

@@ -65,14 +65,16 @@ def candidate_keys(function: Function, layout: TupleOf) -> Function:
         node = record_at(frame.worker.node, Node)
         node._frame = frame
         key, negative = frame.measures.key, frame.worker.root.negative
-        negatives_last = frame.plan.negatives_last
+        negatives_last, wishes = frame.plan.negatives_last, frame.worker.wishes
         for slot in frame.live:
             node._slot = slot
             bits = float_bits(as_number(function(node, *arguments)))
-            # Integers that sort as the floats do, with room above them for the negative items.
+            # Integers that sort as the floats do, with room at both ends.
             key[slot] = (bits ^ ((bits >> 63) & (2**63 - 1))) >> 2
             if negatives_last and negative[frame.offered[slot]]:
                 key[slot] += 2**62
+            if frame.depth < wishes.required_count and wishes.required[frame.offered[slot]]:
+                key[slot] = -(2**62)
 
     return set_keys
 

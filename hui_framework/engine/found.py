@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hui_framework.engine.frames import Found, Worker
+from hui_framework.engine.frames import Found, Frame, Worker
 from hui_framework.engine.memory import append
 from hui_framework.itemsets import Itemsets
 from hui_framework.jit import Array, Int32s, Int64s, kernel, simd
@@ -26,8 +26,12 @@ def set_path(worker: Worker, index: int, item: int) -> None:
 
 
 def report(worker: Worker, length: int, utility: int, support: int) -> None:
-    """Report the first `length` items of the path."""
-    found, path = worker.found, worker.path
+    """Report the first `length` items of the path, if they meet the query's constraints."""
+    found, path, wishes = worker.found, worker.path, worker.wishes
+    if (length < wishes.min_length) | (length > wishes.max_length) | (support < wishes.min_support):
+        return
+    if length == wishes.required_count and not wishes.required[path[length - 1]]:
+        return
     shared = min(found.shared, length)
     entry = append(found.stream, _HEADER + length - shared)
     entry[_SHARED], entry[_LENGTH], entry[_SUPPORT] = shared, length, support
@@ -43,9 +47,19 @@ def report(worker: Worker, length: int, utility: int, support: int) -> None:
     found.longest = max(found.longest, length)
 
 
+def report_with_all(frame: Frame, utility: int, support: int) -> None:
+    """Report the prefix together with all its candidates."""
+    for position in range(len(frame.items)):
+        set_path(frame.worker, frame.depth + position, frame.items[position])
+    report(frame.worker, frame.depth + len(frame.items), utility, support)
+
+
 def should_pause(worker: Worker) -> bool:
     """Whether a search should return to Python."""
-    return worker.found.volume >= _BATCH_VOLUME or read_shared(worker.interrupt, 0) != 0
+    is_full = (
+        worker.found.volume >= _BATCH_VOLUME or worker.found.count >= worker.wishes.batch_count
+    )
+    return is_full or read_shared(worker.interrupt, 0) != 0
 
 
 @dataclass

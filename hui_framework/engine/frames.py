@@ -114,6 +114,18 @@ class Found(Record):
     shared: int  # leading items of the path that are as they were at the last report
 
 
+class Wishes(Record):
+    """What may be reported. All workers share it."""
+
+    thresholds: Int64s  # by depth; they may rise
+    min_support: int
+    min_length: int
+    max_length: int
+    required: Bytes  # by item. These come first in every order
+    required_count: int
+    batch_count: int
+
+
 class Worker(Record):
     """One thread's state."""
 
@@ -127,7 +139,7 @@ class Worker(Record):
     slots: Int32s  # room for `frame.live`
     marks: Int32s  # by item or by position; whoever sets some puts them back to 0
     place: Int32s  # by item: its position in the frame, if `frame.items` agrees
-    threshold: Int64s  # one value, shared by all workers; it may rise
+    wishes: Wishes
     interrupt: Int64s  # one value: return to Python
     node: int  # the address of the `Node` that rules see
     depth: int
@@ -167,7 +179,7 @@ class Frame(Record):
 
     @property
     def threshold(self) -> int:
-        return read_shared(self.worker.threshold, 0)
+        return read_shared(self.worker.wishes.thresholds, self.depth)
 
 
 def keep(frame: Frame, count: int, element: type[Any]) -> Any:

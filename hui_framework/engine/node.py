@@ -41,7 +41,7 @@ class Row(Record):
 class RowList(Record):
     """Where a structure's `rows` method puts the rows of one candidate."""
 
-    position: int  # the candidate's
+    position: int  # the candidate's; or -1 for the prefix's rows, with positions in place of items
     first: int  # list the other candidates from this position on
     rows: Records[Row]
     items: Int32s
@@ -61,7 +61,7 @@ def begin_rows(frame: Frame, out: RowList, most_rows: int, most_cells: int) -> N
 def add_cell(frame: Frame, out: RowList, position: int, utility: int) -> None:
     """Offer one cell of the row being listed. Those outside the rule's scope are left out."""
     if position >= out.first and position != out.position:
-        out.items[out.cell_count] = frame.items[position]
+        out.items[out.cell_count] = frame.items[position] if out.position >= 0 else position
         out.utilities[out.cell_count] = utility
         out.cell_count += 1
 
@@ -79,12 +79,12 @@ def list_transactions(frame: Frame, out: RowList) -> None:
     """A candidate's rows from the database itself, for a structure with no `rows` method."""
     worker, root = frame.worker, frame.worker.root
     rows = root.rows
-    itemset = borrow(frame, frame.depth + 1, np.int32)
-    itemset[frame.depth] = root.position[frame.items[out.position]]
-    holders = holders_of(rows, itemset[frame.depth])
-    for index in range(frame.depth):
-        itemset[index] = root.position[worker.path[index]]
-        if len(holders_of(rows, itemset[index])) < len(holders):
+    itemset = borrow(frame, frame.depth + (out.position >= 0), np.int32)
+    holders = rows.holders
+    for index in range(len(itemset)):
+        item = worker.path[index] if index < frame.depth else frame.items[out.position]
+        itemset[index] = root.position[item]
+        if len(holders_of(rows, itemset[index])) <= len(holders):
             holders = holders_of(rows, itemset[index])
     most_cells = 0
     for row in holders:
@@ -104,6 +104,14 @@ def list_transactions(frame: Frame, out: RowList) -> None:
                 if position < len(frame.items) and frame.items[position] == item:
                     add_cell(frame, out, position, rows.utilities[cell])
             end_row(out, utility, 1)
+
+
+def frame_rows(frame: Frame) -> Records[Row]:
+    """The rows of an arranged frame below the root. Their `items` are positions, ascending."""
+    out = borrow(frame, 1, RowList)[0]
+    out.position, out.first = -1, 0
+    call(frame.plan.rows, frame, out)
+    return out.rows[: out.row_count]
 
 
 class Node(Record):
@@ -135,6 +143,11 @@ class Node(Record):
     def length(self) -> int:
         """The number of items."""
         return self._frame.depth + 1
+
+    @property
+    def later_count(self) -> int:
+        """How many of the prefix's candidates come after this one."""
+        return len(self._frame.items) - 1 - int(self._frame.measures.position[self._slot])
 
     @property
     def threshold(self) -> int:

@@ -48,6 +48,7 @@ class Pool(Generic[T]):
                 thread.start()
             while not self._ended.wait(_TICK):
                 on_tick()
+                self._interrupt_all()  # so that no find waits long in a half-full batch
         finally:
             self._end()
             for thread in threads:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from hui_framework.algorithm import Algorithm, Choice
+from hui_framework.algorithm import AFTER_ARRANGING, Algorithm, Choice
 from hui_framework.components import Component, Function, Rule
 from hui_framework.database import Database
 from hui_framework.engine import adapters
@@ -25,6 +25,7 @@ from hui_framework.jit.kernels import (
     entry_address,
 )
 from hui_framework.jit.primitives import KernelError, WrongAnswerError
+from hui_framework.query import Goal
 
 STAGES = ("before", "measured", "arranged", "remeasure", "order", "shortcuts", "subtree", "itemset")
 
@@ -63,12 +64,6 @@ class Program:
         self.algorithm = algorithm
         self.debug = debug or any(choice.talks for choice in algorithm.choices())
         self._linked: dict[object, Code] = linked_as._linked if linked_as else {}
-        # A shortcut reports whole subtrees, which would hide them from a lossy rule.
-        self.rules = [
-            rule
-            for rule in algorithm.rules
-            if not (rule.component.moment == "shortcut" and algorithm.lossy_rules())
-        ]
 
     def _link(
         self, component: Component, key: object, make: Callable[[], Function], narrow: bool
@@ -114,11 +109,11 @@ class Program:
             )
         return self._linked[function, narrow]
 
-    def call(self, choice: Choice[Rule], database: Database, threshold: int, narrow: bool) -> Call:
+    def call(self, choice: Choice[Rule], prepare: "Preparer", narrow: bool) -> Call:
         rule = choice.component
         arguments = tuple(choice.values[name] for name in rule.own_parameters())
         if rule.prepare:
-            arguments = (_prepared(choice, rule.prepare, database, threshold), *arguments)
+            arguments = (prepare(choice, rule.prepare), *arguments)
         try:
             layout = layouts.layout_of_value(arguments)
         except TypeError as error:
@@ -144,7 +139,7 @@ class Program:
         """Put each rule at the first moment when all that it reads is known."""
         structure = self.algorithm.structure.component
         measured = ROOT_MEASURED if at_root else structure.measured
-        known = measured | (ROOT_ARRANGED if at_root else structure.arranged) | {"rows"}
+        known = measured | (ROOT_ARRANGED if at_root else structure.arranged) | AFTER_ARRANGING
         stages: dict[str, list[Call]] = {stage: [] for stage in STAGES}
         for call in calls:
             rule, reads = call.choice.component, call.choice.reads
@@ -153,7 +148,7 @@ class Program:
             if rule.kind == "order":
                 if at_root or call.choice.values["dynamic"]:
                     stages["order"].append(call)
-            elif rule.moment != "candidate":
+            elif rule.moment in ("shortcut", "remeasure"):
                 stages["shortcuts" if rule.moment == "shortcut" else rule.moment].append(call)
             elif rule.scope != "item":
                 stages[rule.scope].append(call)
@@ -211,15 +206,24 @@ def _blame(component: Component, error: BaseException) -> BaseException:
     return failure
 
 
-def _prepared(choice: Choice[Rule], prepare: Function, database: Database, threshold: int) -> Any:
-    names = list(inspect.signature(prepare).parameters)[1:]
-    values = {name: (choice.values | {"threshold": threshold})[name] for name in names}
-    try:
-        return _contiguous(prepare(database, **values))
-    except MemoryError:
-        raise
-    except Exception as error:
-        raise _blame(choice.component, error) from error
+class Preparer:
+    """Runs the rules' `prepare` steps for one run. Rules that share a step share its table."""
+
+    def __init__(self, database: Database, goal: Goal, threshold: int) -> None:
+        self._database, self._given = database, {"goal": goal, "threshold": threshold}
+        self._tables: dict[object, Any] = {}
+
+    def __call__(self, choice: Choice[Rule], prepare: Function) -> Any:
+        names = list(inspect.signature(prepare).parameters)[1:]
+        values = {name: (choice.values | self._given)[name] for name in names}
+        if (key := (prepare, *values.values())) not in self._tables:
+            try:
+                self._tables[key] = _contiguous(prepare(self._database, **values))
+            except MemoryError:
+                raise
+            except Exception as error:
+                raise _blame(choice.component, error) from error
+        return self._tables[key]
 
 
 def _contiguous(table: Any) -> Any:

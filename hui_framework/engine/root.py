@@ -116,15 +116,15 @@ class RootBuilder:
             for first, last in even_ranges(database.starts, threads)
         ]
         for_each(lambda share: _measure(share, True), self._shares, threads)
-        self._totals = {
+        self.totals = {
             name: np.sum([share.totals.column(name) for share in self._shares], axis=0)
             for name in fields_of(_Totals)
         }
-        gainless = self._totals["positive_utility"] == 0
-        self.root.negative[:] = gainless & (self._totals["utility"] < 0)
+        gainless = self.totals["positive_utility"] == 0
+        self.root.negative[:] = gainless & (self.totals["utility"] < 0)
         # Below the root, every sum is over transactions that share an item. So it lies between
         # minus the losses and that item's TWU.
-        largest = max(int(self._totals["twu"].max()), database.losses)
+        largest = max(int(self.totals["twu"].max()), database.losses)
         self.narrow = may_be_narrow and largest < 2**31 - 1
 
     def _number(self, live: Array) -> None:
@@ -137,7 +137,7 @@ class RootBuilder:
             self._number(frame.live)
             for_each(lambda share: _measure(share, False), self._shares, self._threads)
         measures.local_utility[:count] = sum(share.local_utility for share in self._shares)
-        for name, totals in self._totals.items():
+        for name, totals in self.totals.items():
             getattr(measures, name)[:count] = totals
 
     def arrange(self, frame: Frame) -> None:

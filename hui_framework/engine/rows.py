@@ -58,13 +58,14 @@ def _heapsort(keys: Array, heap: Array) -> None:
     for index in range(count):
         heap[index] = keys[index]
     for top in range(count // 2 - 1, -1, -1):
-        _sink(heap, top, count, heap[top])
+        sink_into_heap(heap, top, count, heap[top])
     for end in range(count - 1, 0, -1):
         last, heap[end] = heap[end], heap[0]
-        _sink(heap, 0, end, last)
+        sink_into_heap(heap, 0, end, last)
 
 
-def _sink(heap: Array, hole: int, end: int, key: Any) -> None:
+def sink_into_heap(heap: Array, hole: int, end: int, key: Any) -> None:
+    """Put a key in place of the one at `hole`, in a heap whose top is the greatest."""
     while 2 * hole + 1 < end:
         child = 2 * hole + 1
         child += child + 1 < end and heap[child + 1] > heap[child]

@@ -12,12 +12,13 @@ from hui_framework.engine.found import Batch, take_batch
 from hui_framework.engine.frames import SUPPORT, UTILITY, Frame
 from hui_framework.engine.node import list_transactions
 from hui_framework.engine.pool import Pool, Walker
-from hui_framework.engine.program import STAGES, Program, wanted_by
+from hui_framework.engine.program import STAGES, Preparer, Program, wanted_by
 from hui_framework.engine.root import RootBuilder
-from hui_framework.engine.workers import Workspace
+from hui_framework.engine.workers import Workspace, make_wishes
 from hui_framework.jit import kernel
 from hui_framework.jit.kernels import PythonEntry, arguments_of
 from hui_framework.jit.primitives import KernelError, call
+from hui_framework.query import Goal
 
 T = TypeVar("T")
 
@@ -31,25 +32,31 @@ class Run:
     loaded it. The search reports and extends them, with the kernels of `engine.steps`.
     """
 
-    def __init__(
-        self,
-        program: Program,
-        database: Database,
-        threshold: int,
-        threads: int,
-        deliver: Callable[[Batch], None],
-        on_tick: Callable[["Run"], None],
-    ) -> None:
+    def __init__(self, program: Program, database: Database, goal: Goal, threads: int) -> None:
         self.program, self.database, self.algorithm = program, database, program.algorithm
-        self.threshold = np.array([threshold], np.int64)
+        self.goal, self.rules = goal, self.algorithm.rules_for(goal)
         self.phase, self.total = "mining", 0  # of progress, which workers add to `done`
         self.details: dict[str, Any] = {}  # extra statistics
         self.workspaces: list[Workspace] = []
-        self._threads, self._deliver, self._on_tick = threads, deliver, on_tick
+        may_be_narrow = self.algorithm.structure.component.narrow and not program.debug
+        self.builder = RootBuilder(database, may_be_narrow, threads)
+        self._threads = threads
+        self._thresholds = np.zeros(database.longest + 2, np.int64)  # by depth
 
-    def execute(self) -> None:
+    def raise_threshold(self, utility: int, length: int) -> None:
+        """From now on only better itemsets are wanted. At a tie, a longer one is worse."""
+        wanted = utility + (np.arange(len(self._thresholds)) >= length)
+        np.maximum(self._thresholds, wanted, out=self._thresholds)
+
+    def execute(
+        self,
+        threshold: int,
+        deliver: Callable[[Batch], None],
+        on_tick: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._thresholds[:], self._deliver, self._on_tick = threshold, deliver, on_tick
         try:
-            self._set_up()
+            self._set_up(threshold)
             self._build_root()
             if len(self.root.items):
                 self.algorithm.search.component.function(self, **self.algorithm.search.values)
@@ -62,8 +69,9 @@ class Run:
 
     def explore(self, make_walker: Callable[[Workspace], Walker[T]], tasks: Iterable[T]) -> None:
         """Run tasks on all the threads, until none is left."""
+        self._collect(self.workspaces[0])
         pool = Pool(self.workspaces, make_walker, self._collect)
-        pool.run(tasks, lambda: self._on_tick(self))
+        pool.run(tasks, self._on_tick)
         if pool.failure:
             workspace, error = pool.failure
             raise self._explain(workspace) if isinstance(error, KernelError) else error
@@ -76,7 +84,7 @@ class Run:
         return sum(getattr(workspace.worker, counter) for workspace in self.workspaces)
 
     def pruned(self) -> dict[str, int]:
-        counts = Counter({rule.name: 0 for rule in self.algorithm.rules})
+        counts = Counter({rule.name: 0 for rule in (*self.algorithm.rules, *self.rules)})
         for workspace in self.workspaces:
             for stages, plan in zip(
                 self._stages, (workspace.root_plan, workspace.plan), strict=True
@@ -88,18 +96,15 @@ class Run:
             counts[self.algorithm.structure.name] = aborted
         return dict(counts)
 
-    def _set_up(self) -> None:
-        program, database, structure = self.program, self.database, self.algorithm.structure
-        may_be_narrow = structure.component.narrow and not program.debug
-        builder = RootBuilder(database, may_be_narrow, self._threads)
-        narrow = builder.narrow
+    def _set_up(self, threshold: int) -> None:
+        program, builder, narrow = self.program, self.builder, self.builder.narrow
+        prepare = Preparer(self.database, self.goal, threshold)
         self._calls = [
-            program.call(choice, database, int(self.threshold[0]), narrow)
-            for choice in (self.algorithm.order, *program.rules)
+            program.call(rule, prepare, narrow) for rule in (self.algorithm.order, *self.rules)
         ]
         self._stages = [program.stages(self._calls, at_root) for at_root in (True, False)]
         self.wanted_by_all = self.wanted(*STAGES) | UTILITY
-        with_rows = any("rows" in rule.reads for rule in program.rules)
+        with_rows = any("rows" in rule.reads for rule in self.rules)
         structure_steps = {
             step: code.address for step, code in program.structure_code(narrow, with_rows).items()
         }
@@ -111,13 +116,11 @@ class Run:
         root_steps = {step: entry.address for step, entry in self._root_entries.items()}
         if with_rows:
             root_steps["rows"] = program.stand_in(list_transactions, narrow).address
-        longest = database.longest
+        wishes = make_wishes(self.goal, self.database.item_count, self._thresholds)
         for _ in range(self._threads):
-            plans = map(program.make_plan, self._stages, (root_steps, structure_steps))
+            root_plan, plan = map(program.make_plan, self._stages, (root_steps, structure_steps))
             self.workspaces.append(
-                Workspace(
-                    builder.root, structure, (next(plans), next(plans)), longest, self.threshold
-                )
+                Workspace(builder.root, self.algorithm.structure, root_plan, plan, wishes)
             )
         self.root: Frame = self.workspaces[0].frames[0]
 

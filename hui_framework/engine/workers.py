@@ -4,13 +4,14 @@ import numpy as np
 
 from hui_framework.algorithm import Choice
 from hui_framework.components import Structure
-from hui_framework.engine.frames import Found, Frame, Measures, Plan, Root, Worker
+from hui_framework.engine.frames import Found, Frame, Measures, Plan, Root, Wishes, Worker
 from hui_framework.engine.memory import Arena, Buffer, Chunk, free_after, free_buffer
 from hui_framework.engine.node import Node, RowList
 from hui_framework.jit import Array, Record, Records, kernel
 from hui_framework.jit.layouts import fields_of
 from hui_framework.jit.primitives import address_of
 from hui_framework.jit.simd import WIDTH
+from hui_framework.query import UNLIMITED, Goal
 
 
 class Workspace:
@@ -20,13 +21,13 @@ class Workspace:
         self,
         root: Root,
         structure: Choice[Structure],
-        plans: tuple[Plan, Plan],
-        deepest: int,
-        threshold: Array,
+        root_plan: Plan,
+        plan: Plan,
+        wishes: Wishes,
     ) -> None:
         room = len(root.position) + 2 * WIDTH
-        self.root_plan, self.plan = plans
-        self.frames = frames = Records(Frame, deepest + 2)
+        self.root_plan, self.plan = root_plan, plan
+        self.frames = frames = Records(Frame, len(wishes.thresholds))
         self.interrupt = np.zeros(1, np.int64)
         self.found = Found(stream=Buffer())
         self._chunks = Chunk(), Chunk()
@@ -47,7 +48,7 @@ class Workspace:
             slots=np.zeros(room, np.int32),
             marks=np.zeros(room, np.int32),
             place=np.zeros(room, np.int32),
-            threshold=threshold,
+            wishes=wishes,
             interrupt=self.interrupt,
             node=address_of(self._node),
         )
@@ -66,6 +67,21 @@ class Workspace:
 
     def release(self) -> None:
         _release(*self._chunks, self.found)
+
+
+def make_wishes(goal: Goal, item_count: int, thresholds: Array) -> Wishes:
+    required = np.zeros(item_count, np.uint8)
+    required[list(goal.include)] = 1
+    return Wishes(
+        thresholds=thresholds,
+        min_support=goal.min_support,
+        min_length=max(goal.min_length, len(goal.include)),
+        max_length=goal.max_length,
+        required=required,
+        required_count=len(goal.include),
+        # Small batches let the threshold rise promptly.
+        batch_count=max(goal.top // 3, 8) if goal.top and goal.can_rise else UNLIMITED,
+    )
 
 
 def _tables(structure: Choice[Structure], count: int) -> Records[Record]:

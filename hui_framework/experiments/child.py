@@ -31,7 +31,7 @@ def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
             options["output"] = lambda itemsets: digest.add(hashes_of(itemsets, numbers))
         else:
             options["output"] = AsSpmfWrites(options["output"], numbers)
-        stats = mine(database, stream=True, **options).stats
+        stats = mine(database, stream=True, advice=False, **options).stats
     except MemoryError:
         return {"status": "out of memory", "reason": "the machine had no more memory"}
     except HuiError as error:

@@ -7,15 +7,15 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from hui_framework.answering import Answering
 from hui_framework.config import Settings
 from hui_framework.engine.program import Program
-from hui_framework.engine.run import Run
 from hui_framework.errors import PluginError, count_of
 from hui_framework.io.mappings import read_mappings
 from hui_framework.jit.kernels import CompileError
+from hui_framework.query import Goal
 from hui_framework.registry import PluginSource
 from hui_framework.result import Result
-from hui_framework.sinks import Sink
 from hui_framework.testing.cases import Case, random_case
 from hui_framework.testing.compositions import Subject, Target, subjects_of
 from hui_framework.testing.counterexample import Fault, describe
@@ -124,15 +124,14 @@ def check_subject(subject: Subject, cases: int, seed: int) -> Verdict:
 
 def _try(program: Program, case: Case) -> tuple[Fault | None, dict[str, int], tuple[int, int]]:
     """The first fault, each rule's prunes, and how many itemsets were found of how many."""
-    database, sink = read_mappings(case.transactions, 1), Sink(None)
-    run = Run(program, database, case.min_utility, 1, sink.deliver, lambda _: None)
+    database = read_mappings(case.transactions, 1)
+    answering = Answering(program, database, Goal(case.min_utility))
     try:
-        run.execute()
+        result = Result(answering.answer(), database.labels, 0, {})
     except CompileError:
         raise
     except PluginError as error:
         return Fault("error", message=str(error)), {}, (0, 0)
-    result = Result(sink.ranked(1), database.labels, 0, {})
     found = {frozenset(itemset.items): (itemset.utility, itemset.support) for itemset in result}
     expected = brute_force(case.transactions, case.min_utility)
     fault = None
@@ -143,4 +142,4 @@ def _try(program: Program, case: Case) -> tuple[Fault | None, dict[str, int], tu
         fault = Fault("repeated", times.most_common(1)[0][0])
     elif (lost := expected.keys() - found.keys()) and not program.algorithm.lossy_rules():
         fault = Fault("lost", min(lost, key=lambda items: (len(items), sorted(items))))
-    return fault, run.pruned(), (len(found), len(expected))
+    return fault, answering.pruned, (len(found), len(expected))

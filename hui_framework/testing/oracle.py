@@ -21,3 +21,36 @@ def brute_force(transactions: Iterable[Mapping[str, Any]], min_utility: Any = No
         for items, measures in totals.items()
         if min_utility is None or measures[0] >= min_utility
     }
+
+
+def brute_force_query(
+    transactions: Transactions,
+    *,
+    min_utility: int = 1,
+    top: int | None = None,
+    min_support: int = 1,
+    min_length: int = 1,
+    max_length: int = 10**9,
+    include: Iterable[str] = (),
+    exclude: Iterable[str] = (),
+    closed: bool = False,
+    maximal: bool = False,
+) -> list[tuple[tuple[str, ...], int, int]]:
+    """Items, utility and support, in the order of a result. Labels must sort as text does."""
+    allowed = {
+        items: (utility, support)
+        for items, (utility, support) in brute_force(transactions, min_utility).items()
+        if support >= min_support and min_length <= len(items) <= max_length
+        if items.issuperset(include) and items.isdisjoint(exclude)
+    }
+
+    def is_hidden(items: frozenset[str], utility: int, support: int) -> bool:
+        above = (allowed[other] for other in allowed if other > items)
+        return any(maximal or (theirs[1] == support and theirs[0] >= utility) for theirs in above)
+
+    kept = [
+        (tuple(sorted(items)), *allowed[items])
+        for items in allowed
+        if not ((closed or maximal) and is_hidden(items, *allowed[items]))
+    ]
+    return sorted(kept, key=lambda found: (-found[1], len(found[0]), found[0]))[:top]

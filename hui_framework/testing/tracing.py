@@ -15,6 +15,7 @@ from hui_framework.engine.run import Run
 from hui_framework.errors import LimitError
 from hui_framework.jit.kernels import PythonEntry, arguments_of
 from hui_framework.jit.primitives import call
+from hui_framework.query import Goal
 from hui_framework.result import Result
 from hui_framework.sinks import Sink
 
@@ -50,7 +51,7 @@ class Trace:
 def record_search(program: Program, database: Database, threshold: int) -> Trace:
     watched, sink = _Watched(program), Sink(100 * MOST_NODES)
     try:
-        Run(watched, database, threshold, 1, sink.deliver, lambda _: None).execute()
+        Run(watched, database, Goal(threshold), 1).execute(threshold, sink.deliver)
     except Exception:
         if len(watched.visits) <= MOST_NODES:
             raise
@@ -115,7 +116,7 @@ class _Watched(Program):
                 )
                 if rule.kind == "bound":
                     visit.seen[rule.name] = rule.py_func(node, *rule_call.arguments)
-                else:
+                elif rule.moment == "candidate":
                     fields = sorted(rule_call.choice.reads - {"rows"})
                     visit.seen |= {name: getattr(node, name) for name in fields}
                 if slot not in kept:

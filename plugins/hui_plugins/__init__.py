@@ -17,6 +17,7 @@ from hui_plugins.pruning import (
     subset_sum,
     subset_table,
 )
+from hui_plugins.queries import closed, constraints, maximal
 from hui_plugins.searches import depth_first, level_wise
 from hui_plugins.structures import caul, tid_sets, utility_list
 from hui_plugins.structures.merged.structures import FOLDED_ROWS, MERGED_PROJECTION
@@ -54,6 +55,11 @@ def hui_pruning() -> Iterable[Rule]:
         subset_sum.subset_sum,
         row_sets.row_sets,
     )
+
+
+@hookimpl
+def hui_query_rules() -> Iterable[Rule]:
+    return *constraints.ALL, *closed.ALL, *maximal.ALL
 
 
 @hookimpl

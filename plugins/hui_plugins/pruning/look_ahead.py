@@ -1,7 +1,7 @@
 """d2HUP's look-ahead: two cases where a whole subtree's itemsets are known without visiting it."""
 
 from hui_framework import Frame, pruning
-from hui_framework.engine.found import report, set_path
+from hui_framework.engine.found import report, report_with_all, set_path
 from hui_framework.jit.primitives import bit_length, count_ones
 
 # With more items than this, closure waits for the nodes below, where it holds again. So the search
@@ -43,7 +43,5 @@ def singleton(frame: Frame) -> bool:
         least = min(least, measures.utility[slot] - frame.utility)
     if not whole - least < threshold <= whole:
         return False
-    for position in range(len(frame.items)):
-        set_path(frame.worker, frame.depth + position, frame.items[position])
-    report(frame.worker, frame.depth + len(frame.items), whole, frame.support)
+    report_with_all(frame, whole, frame.support)
     return True

@@ -91,12 +91,15 @@ def _set_branches(frame: Frame, words: Array) -> None:
 _conclude = kernel(steps.conclude)
 
 
-@search(provides=["shortcuts", "dynamic-order"])
+@search(provides=["shortcuts", "dynamic-order", "rising-threshold"])
 def depth_first(run: Run) -> None:
     """Finish each itemset's extensions before turning to its siblings."""
     root = run.root
     _conclude(root)
     run.total = len(root.branches)
     if run.total:
-        whole = Subtrees(np.empty(0, np.int32), root.items, root.branches.words.copy())
+        branches = root.branches.words.copy()
+        if run.goal.can_rise:  # the most promising first
+            branches = branches[np.argsort(-root.branches.column("ceiling"), kind="stable")]
+        whole = Subtrees(np.empty(0, np.int32), root.items, branches)
         run.explore(lambda workspace: _Walker(workspace, run.wanted_by_all), [whole])

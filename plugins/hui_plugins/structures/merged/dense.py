@@ -7,6 +7,7 @@ from hui_framework.engine.candidates import offer_later
 from hui_framework.engine.frames import POSITIVE_UTILITY, REMAINING, borrow, keep
 from hui_framework.engine.node import RowList, add_cell, begin_rows, end_row
 from hui_framework.jit import Int32s, Int64s, Lane, Lanes, simd
+from hui_framework.jit.primitives import lowest_one
 from hui_framework.jit.simd import WIDTH
 from hui_plugins.structures.lanes import absent, gains_of, local_terms, where_held
 from hui_plugins.structures.merged.table import Table, bucket_bits, bucket_of
@@ -226,8 +227,12 @@ def list_rows(table: Table, frame: Frame, out: RowList) -> None:
     begin_rows(frame, out, table.row_count, table.row_count * len(frame.items))
     for row in range(table.row_count):
         lanes = table.lanes[row * table.width :]
-        if lanes[out.position] != absent():
-            for position in range(out.first, len(frame.items)):
-                if lanes[position] != absent():
+        own = lanes[out.position] if out.position >= 0 else 0
+        if own != absent():
+            for start in range(out.first & -WIDTH, table.width, WIDTH):
+                held = simd.bits_of(simd.load(lanes, start) != absent())
+                while held:
+                    position = start + lowest_one(held)
                     add_cell(frame, out, position, lanes[position])
-            end_row(out, table.prefixes[row] + lanes[out.position], table.weights[row])
+                    held &= held - 1
+            end_row(out, table.prefixes[row] + own, table.weights[row])

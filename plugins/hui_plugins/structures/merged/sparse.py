@@ -10,7 +10,7 @@ from hui_framework import Frame
 from hui_framework.engine.candidates import add_unmarked, offer_later, unmark
 from hui_framework.engine.frames import SparseRows, borrow, keep
 from hui_framework.engine.node import RowList, add_cell, begin_rows, end_row
-from hui_framework.engine.rows import find_between, find_cell, holders_of, sort_distinct
+from hui_framework.engine.rows import find_between, holders_of, sort_distinct
 from hui_framework.jit import Int32s, Lane, simd
 from hui_framework.jit.primitives import prefetch
 from hui_framework.jit.simd import WIDTH
@@ -203,12 +203,15 @@ def _index_and_sum(table: Table, frame: Frame) -> None:
 
 def list_rows(table: Table, frame: Frame, out: RowList) -> None:
     rows = table.sparse
-    holders, room = holders_of(rows, out.position), 0
+    is_whole = out.position < 0
+    holders, room = holders_of(rows, max(out.position, 0)), 0
     for row in holders:
         room += rows.starts[row + 1] - rows.starts[row]
-    begin_rows(frame, out, len(holders), room)
-    for row in holders:
+    count = table.row_count if is_whole else len(holders)
+    begin_rows(frame, out, count, len(rows.holders) if is_whole else room)
+    for index in range(count):
+        row, own = index if is_whole else holders[index], 0
         for cell in range(rows.starts[row], rows.starts[row + 1]):
             add_cell(frame, out, rows.positions[cell], rows.utilities[cell])
-        own = rows.utilities[find_cell(rows, row, out.position)]
+            own += rows.utilities[cell] * (rows.positions[cell] == out.position)
         end_row(out, table.prefixes[row] + own, table.weights[row])

@@ -1,0 +1,113 @@
+"""Answer a query with one or more runs of the search."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from hui_framework.bitmaps import contained_rows
+from hui_framework.database import Database
+from hui_framework.engine.program import Program
+from hui_framework.engine.run import Run
+from hui_framework.errors import LimitError, TooManyResultsError
+from hui_framework.estimates import guess_threshold
+from hui_framework.itemsets import Itemsets
+from hui_framework.query import Goal
+from hui_framework.sinks import Sink, TopSink, require_within
+
+DEFAULT_MAX_RESULTS = 10_000_000
+_COUNTERS = ("nodes", "candidates", "joins")
+
+
+@dataclass(frozen=True)
+class Progress:
+    phase: str
+    done: int
+    total: int
+    nodes: int
+    itemsets: int
+
+
+@dataclass
+class Answering:
+    """With `stream`, a query that can be streamed is, and `answer` returns no itemsets."""
+
+    program: Program
+    database: Database
+    goal: Goal
+    threads: int = 1
+    cap: int | None = None
+    stream: Callable[[Itemsets], None] | None = None
+    on_progress: Callable[[Progress], None] = lambda _: None  # it may raise, to stop the search
+    # What the runs did.
+    counts: Counter[str] = field(default_factory=Counter)
+    pruned: Counter[str] = field(default_factory=Counter)
+    details: dict[str, Any] = field(default_factory=dict)
+
+    def answer(self) -> Itemsets:
+        if self.goal.maximal:
+            return self._maximal()
+        if self.goal.top:
+            return self._top(self.goal.top)
+        sink = Sink(self.cap, self.stream)
+        self._execute(self._new_run(), sink, self.goal.threshold)
+        return sink.ranked(self.threads)
+
+    def _new_run(self) -> Run:
+        return Run(
+            self.program, self.database, self.goal, 1 if self.program.debug else self.threads
+        )
+
+    def _execute(self, run: Run, sink: Sink | TopSink, threshold: int) -> None:
+        def on_tick() -> None:
+            self.on_progress(
+                Progress(run.phase, run.count("done"), run.total, run.count("nodes"), sink.count)
+            )
+
+        run.execute(threshold, sink.deliver, on_tick)
+        self.counts.update({counter: run.count(counter) for counter in _COUNTERS})
+        self.pruned.update(run.pruned())
+        self.details |= run.details
+
+    def _top(self, top: int) -> Itemsets:
+        """Start from a guess. If fewer than K itemsets reach it, go lower and start again."""
+        run, floor = self._new_run(), self.goal.threshold
+        guess = max(floor, guess_threshold(self.database, self.goal, top, run.builder))
+        # A search that finds nothing until its end cannot raise the threshold: come from above.
+        rises = "rising-threshold" in self.program.algorithm.search.component.provides
+        threshold = guess if rises else max(guess, int(run.builder.totals["twu"].max()))
+        step = 10  # percent
+        while True:
+            sink = TopSink(top, self.cap, run.raise_threshold)
+            self._execute(run, sink, threshold)
+            self.details["passes"] = self.details.get("passes", 0) + 1
+            if sink.count == top or threshold == floor:
+                return sink.ranked(self.threads)
+            lower = max(floor, threshold * (100 - step) // 100)
+            threshold = max(lower, guess) if threshold > guess else lower
+            step = min(3 * step, 90) if rises else 20
+            run = self._new_run()
+
+    def _maximal(self) -> Itemsets:
+        """The rules leave every maximal itemset and few others. Those lie inside another one."""
+        sink = Sink(max(self.cap or 0, DEFAULT_MAX_RESULTS))
+        try:
+            self._execute(self._new_run(), sink, self.goal.threshold)
+        except TooManyResultsError as error:
+            raise LimitError(
+                f"{str(error).split(' itemsets')[0]} candidates for --maximal, the cap. Raise "
+                "--min-utility or --max-results."
+            ) from None
+        found = sink.unranked(self.threads)
+        found = found.taken(np.argsort(-np.diff(found.starts)))  # supersets are then met early
+        every = np.ones(len(found), bool)
+        inside = contained_rows(
+            found.starts, found.items, self.database.item_count, every, self.threads
+        )
+        maximal = found.taken(np.flatnonzero(~inside)).ranked(self.threads).first(self.goal.top)
+        require_within(len(maximal), self.cap)
+        return maximal

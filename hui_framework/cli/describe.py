@@ -1,0 +1,22 @@
+"""`hui describe`."""
+
+from typing import Any
+
+import click
+
+from hui_framework import describing
+
+
+@click.command()
+@click.argument("data", nargs=-1, required=True)
+@click.option(
+    "--time-limit",
+    default=describing.DEFAULT_SECONDS,
+    show_default=True,
+    metavar="SECONDS",
+    help="For finding thresholds.",
+)
+@click.option("--threads", type=int, metavar="N", help="[default: all usable cores]")
+def describe(data: tuple[str, ...], **options: Any) -> None:
+    """Show DATA's statistics, and the thresholds for about 10, 100 and 1,000 itemsets."""
+    print(describing.describe(data, **options))

@@ -1,0 +1,58 @@
+"""A first guess at the threshold of a top-K query.
+
+A guess that is too high only costs another run, so none of this has to be proved.
+"""
+
+import numpy as np
+
+from hui_framework.database import Database
+from hui_framework.engine.root import RootBuilder
+from hui_framework.jit import Array
+from hui_framework.query import Goal
+
+_BASKETS_TRIED = 3
+_MOST_SUBSETS = 200_000
+
+
+def guess_threshold(database: Database, goal: Goal, top: int, single_items: RootBuilder) -> int:
+    """The K-th best of the single items, or of the subsets of one rich basket."""
+    guess, totals = 0, single_items.totals
+    if goal.min_length == 1 and not goal.include:
+        is_allowed = totals["support"] >= goal.min_support
+        is_allowed[list(goal.exclude)] = False
+        guess = _kth_highest(totals["utility"][is_allowed], top)
+    if goal.min_support > 1 or goal.closed or top > _MOST_SUBSETS:
+        return guess
+    gains = single_items.root.gain.copy()
+    for item in goal.include:
+        holders = (
+            np.searchsorted(database.starts, np.flatnonzero(database.items == item), "right") - 1
+        )
+        gains[~np.isin(np.arange(len(gains)), holders)] = 0
+    for _ in range(_BASKETS_TRIED):
+        if gains[row := int(gains.argmax())] <= guess:
+            break
+        gains[row] = 0
+        cells = slice(*database.starts[row : row + 2])
+        guess = max(guess, _kth_subset(database.items[cells], database.utilities[cells], goal, top))
+    return guess
+
+
+def _kth_highest(values: Array, top: int) -> int:
+    return int(np.partition(values, -top)[-top]) if len(values) >= top else 0
+
+
+def _kth_subset(items: Array, utilities: Array, goal: Goal, top: int) -> int:
+    """Start from the best allowed subset. Each departure from it costs that item's size."""
+    is_fixed = np.isin(items, goal.include)
+    free = np.sort(utilities[~is_fixed & ~np.isin(items, goal.exclude)])[::-1]
+    free = free[: goal.max_length - len(goal.include)]
+    if len(goal.include) + len(free) < goal.min_length:
+        return 0
+    costs = np.zeros(1, np.int64)
+    for cost in np.sort(np.abs(free)):
+        if len(costs) == top and cost >= costs[-1]:
+            break
+        costs = np.sort(np.concatenate([costs, costs + cost]))[:top]
+    best = utilities[is_fixed].sum() + free[free > 0].sum()
+    return int(best - costs[-1]) if len(costs) == top else 0

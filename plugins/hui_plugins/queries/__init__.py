@@ -1,0 +1,1 @@
+"""The rules that a query adds to any algorithm."""

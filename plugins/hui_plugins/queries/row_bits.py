@@ -1,0 +1,115 @@
+"""The transactions of a frame and of its candidates, as bits: what closed and maximal ask about."""
+
+import numpy as np
+
+from hui_framework import Database, Frame
+from hui_framework.bitmaps import Bitmaps, build_bitmaps, place_of, rarest_of
+from hui_framework.engine.frames import borrow
+from hui_framework.jit import Bytes, Int32s, Int64s, Record
+from hui_framework.jit.primitives import lowest_one
+from hui_framework.query import Goal
+from hui_plugins.queries.constraints import allowed_items
+
+IN_ITEMSET = 2**31 - 1  # in `worker.marks`, where a candidate has 1 + its position
+
+
+class Vertical(Record):
+    """The whole database. An item that the search has dropped can still make a superset."""
+
+    starts: Int64s
+    items: Int32s
+    utilities: Int64s
+    allowed: Bytes
+    bitmaps: Bitmaps
+
+
+class RowBits(Record):
+    """A set of transactions: the words that are not empty, and their indexes."""
+
+    indexes: Int32s
+    words: Int64s
+    count: int
+
+
+def vertical(data: Database, goal: Goal) -> Vertical:
+    return Vertical(
+        starts=data.starts,
+        items=data.items,
+        utilities=data.utilities,
+        allowed=allowed_items(data, goal),
+        bitmaps=build_bitmaps(data.starts, data.items, data.item_count, data.utilities),
+    )
+
+
+def rows_of_prefix(frame: Frame, data: Vertical) -> tuple[RowBits, RowBits]:
+    """Its rows, which stay unset at the root, and room for a candidate's."""
+    bitmaps, prefix = data.bitmaps, frame.worker.path[: frame.depth]
+    room, both = bitmaps.word_count, borrow(frame, 2, RowBits)
+    for rows in both:
+        rows.indexes, rows.words = (
+            borrow(frame, room + 1, np.int32),
+            borrow(frame, room + 1, np.int64),
+        )
+    if frame.depth:
+        rarest = rarest_of(bitmaps, prefix)
+        _copy(bitmaps, rarest, both[0])
+        for item in prefix:
+            if item != rarest:
+                _intersect(bitmaps, both[0], item, both[0])
+    return both[0], both[1]
+
+
+def rows_of_candidate(
+    frame: Frame, data: Vertical, prefix: RowBits, item: int, out: RowBits
+) -> None:
+    if frame.depth:
+        _intersect(data.bitmaps, prefix, item, out)
+    else:
+        _copy(data.bitmaps, item, out)
+
+
+def _copy(bitmaps: Bitmaps, item: int, out: RowBits) -> None:
+    indexes, words, held, count = out.indexes, out.words, bitmaps.held, 0
+    for place in range(bitmaps.first[item], bitmaps.first[item + 1]):
+        indexes[count], words[count] = bitmaps.indexes[place], held[place]
+        count += held[place] != 0
+    out.count = count
+
+
+def _intersect(bitmaps: Bitmaps, rows: RowBits, item: int, out: RowBits) -> None:
+    old_indexes, old_words, indexes, words = rows.indexes, rows.words, out.indexes, out.words
+    start, held, count = bitmaps.first[item], bitmaps.held, 0
+    is_full = bitmaps.first[item + 1] - start == bitmaps.word_count
+    for at in range(rows.count):
+        index = old_indexes[at]
+        word = old_words[at] & held[start + index if is_full else place_of(bitmaps, item, index)]
+        indexes[count], words[count] = index, word
+        count += word != 0
+    out.count = count
+
+
+def all_within(bitmaps: Bitmaps, rows: RowBits, item: int, words: Int64s) -> bool:
+    """`words` is `bitmaps.held` or `bitmaps.without_loss`."""
+    for at in range(rows.count):
+        if rows.words[at] & ~words[place_of(bitmaps, item, rows.indexes[at])]:
+            return False
+    return True
+
+
+def items_of(data: Vertical, row: int) -> Int32s:
+    return data.items[data.starts[row] : data.starts[row + 1]]
+
+
+def last_row(rows: RowBits) -> int:
+    return 64 * int(rows.indexes[rows.count - 1]) + lowest_one(rows.words[rows.count - 1])
+
+
+def mark_prefix(frame: Frame, mark: int) -> None:
+    for item in frame.worker.path[: frame.depth]:
+        frame.worker.marks[item] = mark
+
+
+def mark_frame(frame: Frame, is_on: bool) -> None:
+    mark_prefix(frame, IN_ITEMSET * is_on)
+    for position in range(len(frame.items)):
+        frame.worker.marks[frame.items[position]] = (position + 1) * is_on
