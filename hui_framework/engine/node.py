@@ -108,7 +108,7 @@ def list_transactions(frame: Frame, out: RowList) -> None:
 
 def frame_rows(frame: Frame) -> Records[Row]:
     """The rows of an arranged frame below the root. Their `items` are positions, ascending."""
-    out = borrow(frame, 1, RowList)[0]
+    out: RowList = borrow(frame, 1, RowList)[0]
     out.position, out.first = -1, 0
     call(frame.plan.rows, frame, out)
     return out.rows[: out.row_count]
