@@ -17,6 +17,7 @@ from hui_framework.errors import LimitError, TooManyResultsError
 from hui_framework.estimates import guess_threshold
 from hui_framework.itemsets import Itemsets
 from hui_framework.query import Goal
+from hui_framework.selection import holding
 from hui_framework.sinks import Sink, TopSink, require_within
 
 DEFAULT_MAX_RESULTS = 10_000_000
@@ -49,6 +50,8 @@ class Answering:
     details: dict[str, Any] = field(default_factory=dict)
 
     def answer(self) -> Itemsets:
+        if self.goal.include:
+            self.database = holding(self.database, self.goal.include, self.threads)
         if self.goal.maximal:
             return self._maximal()
         if self.goal.top:

@@ -49,7 +49,7 @@ def build_bitmaps(
     sizes[sizes * _FULL_FROM >= word_count] = word_count
     first = np.concatenate([[0], sizes.cumsum()])
     held = np.zeros(first[-1] + 1, np.int64)
-    has_losses = utilities is not None and bool(utilities.min() < 0)
+    has_losses = utilities is not None and bool(utilities.min(initial=0) < 0)
     bitmaps = Bitmaps(
         word_count=word_count,
         first=first,

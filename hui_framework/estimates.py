@@ -24,11 +24,6 @@ def guess_threshold(database: Database, goal: Goal, top: int, single_items: Root
     if goal.min_support > 1 or goal.closed or top > _MOST_SUBSETS:
         return guess
     gains = single_items.root.gain.copy()
-    for item in goal.include:
-        holders = (
-            np.searchsorted(database.starts, np.flatnonzero(database.items == item), "right") - 1
-        )
-        gains[~np.isin(np.arange(len(gains)), holders)] = 0
     for _ in range(_BASKETS_TRIED):
         if gains[row := int(gains.argmax())] <= guess:
             break

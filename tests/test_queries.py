@@ -129,15 +129,15 @@ def test_a_guess_that_is_too_high_costs_only_another_pass():
 
 
 def test_constraints_prune_and_are_counted():
-    database = generate(Shape(2000, 50, 12))
-    plain = hui.mine(database, min_utility="0.5%").stats
+    database = generate(Shape(1000, 70, 22))
+    plain = hui.mine(database, min_utility="1.2%").stats
     for rule, option in {
         "min-support": {"min_support": "3%"},
         "length-aware-utility": {"max_length": 3},
         "include": {"include": "7"},
         "exclude": {"exclude": [7, 8]},
     }.items():
-        stats = hui.mine(database, min_utility="0.5%", **option).stats
+        stats = hui.mine(database, min_utility="1.2%", **option).stats
         assert stats["pruned"][rule] > 0
         assert stats["nodes"] < plain["nodes"]
 
@@ -195,3 +195,11 @@ def test_describe(cli):
 def test_compare_takes_k():
     comparison = hui.compare([{"a": 5, "b": 2}, {"b": 1}], ["fhn", "fold"], top=[2], repeats=1)
     assert (comparison.agrees, [row["itemsets"] for row in comparison.records()]) == (True, [2, 2])
+
+
+@pytest.mark.parametrize("algorithm", ["fold", "efim", "fhn"])
+def test_including_a_heavy_loss_in_a_huge_basket(algorithm):
+    result = hui.mine(
+        [BASKET | {"z": -5000}], top=5, include="z", algorithm=algorithm, time_limit=60
+    )
+    assert result[0].utility == sum(BASKET.values()) - 5000

@@ -73,7 +73,7 @@ def candidate_keys(function: Function, layout: TupleOf) -> Function:
             key[slot] = (bits ^ ((bits >> 63) & (2**63 - 1))) >> 2
             if negatives_last and negative[frame.offered[slot]]:
                 key[slot] += 2**62
-            if frame.depth < wishes.required_count and wishes.required[frame.offered[slot]]:
+            if frame.depth < wishes.required_count and wishes.leading[frame.offered[slot]]:
                 key[slot] = -(2**62)
 
     return set_keys

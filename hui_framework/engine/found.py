@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hui_framework.engine.frames import Found, Frame, Worker
+from hui_framework.engine.frames import Found, Frame, Wishes, Worker
 from hui_framework.engine.memory import append
 from hui_framework.itemsets import Itemsets
 from hui_framework.jit import Array, Int32s, Int64s, kernel, simd
@@ -25,12 +25,19 @@ def set_path(worker: Worker, index: int, item: int) -> None:
     worker.found.shared = min(worker.found.shared, index)
 
 
+def count_required(wishes: Wishes, items: Int32s) -> int:
+    required, count = wishes.required, 0
+    for item in items:
+        count += required[item]
+    return count
+
+
 def report(worker: Worker, length: int, utility: int, support: int) -> None:
     """Report the first `length` items of the path, if they meet the query's constraints."""
     found, path, wishes = worker.found, worker.path, worker.wishes
     if (length < wishes.min_length) | (length > wishes.max_length) | (support < wishes.min_support):
         return
-    if length == wishes.required_count and not wishes.required[path[length - 1]]:
+    if wishes.required_count and count_required(wishes, path[:length]) < wishes.required_count:
         return
     shared = min(found.shared, length)
     entry = append(found.stream, _HEADER + length - shared)

@@ -121,7 +121,8 @@ class Wishes(Record):
     min_support: int
     min_length: int
     max_length: int
-    required: Bytes  # by item. These come first in every order
+    required: Bytes  # by item
+    leading: Bytes  # required items with losses. They come first, as no bound counts a later loss
     required_count: int
     batch_count: int
 

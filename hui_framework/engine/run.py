@@ -116,7 +116,7 @@ class Run:
         root_steps = {step: entry.address for step, entry in self._root_entries.items()}
         if with_rows:
             root_steps["rows"] = program.stand_in(list_transactions, narrow).address
-        wishes = make_wishes(self.goal, self.database.item_count, self._thresholds)
+        wishes = make_wishes(self.goal, self.database, self._thresholds)
         for _ in range(self._threads):
             root_plan, plan = map(program.make_plan, self._stages, (root_steps, structure_steps))
             self.workspaces.append(

@@ -93,8 +93,6 @@ def conclude(frame: Frame) -> None:
 
 
 def take_shortcut(frame: Frame) -> bool:
-    if frame.depth < frame.worker.wishes.required_count:
-        return False
     for shortcut in frame.plan.shortcuts:
         if _call_rule(frame, shortcut):
             shortcut.pruned += 1

@@ -4,6 +4,7 @@ import numpy as np
 
 from hui_framework.algorithm import Choice
 from hui_framework.components import Structure
+from hui_framework.database import Database
 from hui_framework.engine.frames import Found, Frame, Measures, Plan, Root, Wishes, Worker
 from hui_framework.engine.memory import Arena, Buffer, Chunk, free_after, free_buffer
 from hui_framework.engine.node import Node, RowList
@@ -69,8 +70,10 @@ class Workspace:
         _release(*self._chunks, self.found)
 
 
-def make_wishes(goal: Goal, item_count: int, thresholds: Array) -> Wishes:
-    required = np.zeros(item_count, np.uint8)
+def make_wishes(goal: Goal, database: Database, thresholds: Array) -> Wishes:
+    required, loses = np.zeros((2, database.item_count), np.uint8)
+    if goal.include and database.losses:
+        loses[database.items[database.utilities < 0]] = 1
     required[list(goal.include)] = 1
     return Wishes(
         thresholds=thresholds,
@@ -78,9 +81,10 @@ def make_wishes(goal: Goal, item_count: int, thresholds: Array) -> Wishes:
         min_length=max(goal.min_length, len(goal.include)),
         max_length=goal.max_length,
         required=required,
+        leading=required & loses,
         required_count=len(goal.include),
         # Small batches let the threshold rise promptly.
-        batch_count=max(goal.top // 3, 8) if goal.top and goal.can_rise else UNLIMITED,
+        batch_count=max(goal.top // 2, 16) if goal.top and goal.can_rise else UNLIMITED,
     )
 
 

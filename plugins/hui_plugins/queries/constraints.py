@@ -3,6 +3,7 @@
 import numpy as np
 
 from hui_framework import Database, Frame, Node, pruning
+from hui_framework.engine.found import count_required
 from hui_framework.engine.frames import borrow
 from hui_framework.engine.node import frame_rows
 from hui_framework.engine.rows import sink_into_heap
@@ -10,7 +11,7 @@ from hui_framework.jit import Array, Int32s, Int64s
 from hui_framework.query import UNLIMITED, Goal
 
 _FEW_ROWS = 16
-_SURPLUS = 8  # candidates beyond the room left, from which the length-aware bound repays its cost
+_SURPLUS = 8  # cells in a mean row, beyond the room left, at which the length-aware bound pays
 
 
 def allowed_items(data: Database, goal: Goal) -> Array:
@@ -53,11 +54,21 @@ def min_support(node: Node, least: int) -> bool:
     checked=False,
 )
 def include(frame: Frame) -> None:
-    """--include: those items come first in the order, so only the branch that takes them counts."""
+    """--include: no branch may pass over an item that it still lacks, or leave no room for one."""
     wishes = frame.worker.wishes
-    if frame.depth < wishes.required_count:
-        is_first = frame.measures.position[frame.live[0]] == 0
-        frame.live = frame.live[: int(is_first and wishes.required[frame.items[0]] != 0)]
+    missing = wishes.required_count - count_required(wishes, frame.worker.path[: frame.depth])
+    if missing == 0:
+        return
+    first, live, kept = 0, frame.live, 0
+    if count_required(wishes, frame.items) == missing:
+        while not wishes.required[frame.items[first]]:
+            first += 1
+        has_room = frame.depth + missing < wishes.max_length
+        for slot in live:
+            position = frame.measures.position[slot]
+            live[kept] = slot
+            kept += position == first or (position < first and has_room)
+    frame.live = live[:kept]
 
 
 @pruning(
@@ -96,19 +107,17 @@ def max_length(node: Node, most: int) -> bool:
 def length_aware_utility(frame: Frame) -> None:
     """--max-length: a row can add only as many of its later gains as there is room for."""
     room, count = frame.worker.wishes.max_length - frame.depth - 1, len(frame.items)
-    surplus = count - 1 - room
-    if surplus <= 0 or (surplus < _SURPLUS and frame.support > _FEW_ROWS):
+    if frame.depth == 0 or count - 1 <= room:
+        return
+    cells = 0
+    for slot in frame.live:
+        cells += frame.measures.support[slot]
+    if frame.support > _FEW_ROWS and cells < frame.support * (room + _SURPLUS):
         return
     bounds, heap = borrow(frame, count, np.int64), borrow(frame, room, np.int64)
     bounds[:] = 0
-    if frame.depth == 0:
-        rows = frame.worker.root.rows
-        for row in range(len(rows.starts) - 1):
-            cells = slice(rows.starts[row], rows.starts[row + 1])
-            _add_row(bounds, heap, rows.positions[cells], rows.utilities[cells], 0)
-    else:
-        for listed in frame_rows(frame):
-            _add_row(bounds, heap, listed._items, listed._utilities, listed.utility)
+    for row in frame_rows(frame):
+        _add_row(bounds, heap, row._items, row._utilities, row.utility)
     live, measures, kept = frame.live, frame.measures, 0
     for slot in live:
         measures.ceiling[slot] = min(measures.ceiling[slot], bounds[measures.position[slot]])

@@ -12,6 +12,8 @@ from hui_framework.engine.run import Run
 from hui_framework.engine.workers import Workspace
 from hui_framework.jit import Array, Int32s, Records, kernel
 
+_LADDER_GROWTH = 1.05
+
 
 @dataclass(frozen=True)
 class Subtrees:
@@ -88,6 +90,18 @@ def _set_branches(frame: Frame, words: Array) -> None:
     frame.branches, frame.cursor = Records(Branch, len(words), words), 0
 
 
+def _ladder_first(count: int) -> Array:
+    """The order in which to take branches, counted from the last, when the threshold can rise.
+
+    The last have the smallest subtrees, which raise it cheaply before a large one is entered. Going
+    up a ladder of ever longer steps, before the rest, saves raising it once for every branch.
+    """
+    rungs = np.unique(
+        (_LADDER_GROWTH ** np.arange(np.log(count) / np.log(_LADDER_GROWTH))).astype(int)
+    )
+    return np.argsort(~np.isin(np.arange(count), rungs - 1), kind="stable")
+
+
 _conclude = kernel(steps.conclude)
 
 
@@ -99,7 +113,7 @@ def depth_first(run: Run) -> None:
     run.total = len(root.branches)
     if run.total:
         branches = root.branches.words.copy()
-        if run.goal.can_rise:  # the most promising first
-            branches = branches[np.argsort(-root.branches.column("ceiling"), kind="stable")]
+        if run.goal.can_rise:
+            branches = branches[::-1][_ladder_first(len(branches))]
         whole = Subtrees(np.empty(0, np.int32), root.items, branches)
         run.explore(lambda workspace: _Walker(workspace, run.wanted_by_all), [whole])
