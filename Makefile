@@ -5,8 +5,8 @@ BIN := .venv/bin
 
 demo: .venv/installed
 	@mkdir -p build
-	@$(BIN)/python examples/generate_shop.py build/shop.txt
-	$(BIN)/hui mine build/shop.txt --min-utility 14% --format table
+	@$(BIN)/python examples/generate_shop.py build/shop.csv
+	$(BIN)/hui mine build/shop.csv --top 12 --format table
 
 test: .venv/installed-dev
 	$(BIN)/pytest

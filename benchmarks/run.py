@@ -6,12 +6,15 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow.csv
 
 import hui_framework as hui
 from common import expected_count, heading, megabytes, middle, parse_options, row, spmf_jar
@@ -232,6 +235,35 @@ def shapes(options: Namespace) -> None:
             report(f"{label}, at {least}", Path(file.name), least)
 
 
+def tables(options: Namespace) -> None:
+    heading("Sales tables", "Task", "Seconds")
+    retail = [sys.executable, "-m", "hui_framework", "mine", options.data / "online_retail.csv.gz"]
+
+    def median_of(task: Callable[[], object]) -> float:
+        return statistics.median(timeit.repeat(task, number=1, repeat=options.repeats + 1)[1:])
+
+    seconds = median_of(lambda: subprocess.run(retail, check=True, capture_output=True))
+    row("`hui mine online_retail.csv.gz --top 20`, whole process", f"{seconds:.2f}")
+    with tempfile.TemporaryDirectory() as folder:
+        path, database = (
+            Path(folder, "lines.csv"),
+            generate(Shape(1_000_000, 20_000, 10, losses=0.2)),
+        )
+        hui.convert(replace(database, places=2), path)
+        ours = median_of(
+            lambda: hui.read(path, transaction="transaction", item="item", utility="utility")
+        )
+        theirs = median_of(
+            lambda: (
+                pyarrow.csv.read_csv(path)
+                .group_by(["transaction", "item"])
+                .aggregate([("utility", "sum")])
+            )
+        )
+    row("`hui.read` of 10 million order lines", f"{ours:.2f}")
+    row("Arrow's own scan and group-by of that file", f"{theirs:.2f}")
+
+
 def start(options: Namespace) -> None:
     heading("Start-up", "Command", "Seconds")
     with tempfile.TemporaryDirectory() as folder:
@@ -253,7 +285,7 @@ def start(options: Namespace) -> None:
 
 SECTIONS = {
     section.__name__: section
-    for section in (fastest, same, threads, rule, top, queries, constraints, shapes, start)
+    for section in (fastest, same, threads, rule, top, queries, constraints, shapes, tables, start)
 }
 
 if __name__ == "__main__":

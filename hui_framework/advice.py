@@ -65,17 +65,15 @@ def on_empty(database: Database, goal: Goal, threads: int) -> str:
 def on_too_many(database: Database, goal: Goal, streams: bool) -> str:
     """The likely cause, and the options that would help."""
     lengths = np.diff(database.starts)
-    gains = np.diff(
-        np.concatenate([[0], np.maximum(database.utilities, 0).cumsum()])[database.starts]
-    )
+    gains = database.row_sums(np.maximum(database.utilities, 0))
     rich = np.flatnonzero((gains >= goal.threshold) & (lengths >= _LONG_BASKET))
     cause = ""
     if len(rich) and goal.min_support == 1 and not goal.top:
         longest = rich[lengths[rich].argmax()]
         cause = (
             f" The cause is likely {count_of(len(rich), 'long transaction')} rich enough to reach "
-            f"the threshold alone, in a flood of subsets: transaction {longest + 1:,} has "
-            f"{lengths[longest]:,} items."
+            "the threshold alone, in a flood of subsets: transaction "
+            f"{database.transaction_name(longest)} has {lengths[longest]:,} items."
         )
     options = {
         "a lower --top" if goal.top else "--top 20": True,

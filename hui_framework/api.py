@@ -3,6 +3,7 @@
 from hui_framework.comparing import compare
 from hui_framework.components import bound, order, pruning, search, structure
 from hui_framework.config import load_algorithm
+from hui_framework.converting import convert
 from hui_framework.database import Database
 from hui_framework.describing import describe
 from hui_framework.engine.candidates import offer_later
@@ -15,6 +16,7 @@ from hui_framework.engine.transactions import (
     utility_in,
 )
 from hui_framework.errors import HuiError, InputError, LimitError, PluginError
+from hui_framework.explaining import explain
 from hui_framework.hookspecs import hookimpl
 from hui_framework.io.reading import read
 from hui_framework.jit import Bytes, Float64s, Int32s, Int64s, Record
@@ -42,7 +44,9 @@ __all__ = [
     "bound",
     "check",
     "compare",
+    "convert",
     "describe",
+    "explain",
     "holds",
     "hookimpl",
     "keep",

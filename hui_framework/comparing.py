@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 from hui_framework.config import AlgorithmSource, as_list, located
 from hui_framework.errors import InputError
 from hui_framework.io.output import make_folder
-from hui_framework.io.reading import PathLike, read
+from hui_framework.io.reading import TABLE_OPTIONS, read
+from hui_framework.io.sources import PathLike
 from hui_framework.registry import presets_folder
 from hui_framework.yaml_files import read_yaml
 
@@ -38,9 +39,10 @@ def compare(
     from hui_framework.experiments.journal import Journal
     from hui_framework.experiments.running import Runner
 
-    document, folder, label = _experiment(data)
+    table = {key: options.pop(key) for key in TABLE_OPTIONS if key in options}
+    document, folder, label = _experiment(data, table)
     overrides = {"algorithms": algorithms, **options}
-    overrides = {key: value for key, value in overrides.items() if value not in (None, (), [])}
+    overrides = {key: value for key, value in overrides.items() if as_list(value)}
     if isinstance(document, Mapping):
         document = _overridden(dict(document), overrides)
     with tempfile.TemporaryDirectory(prefix="hui-") as scratch:
@@ -60,19 +62,23 @@ def studies() -> dict[str, Path]:
     return {path.stem: path for path in sorted((presets_folder() / "experiments").glob("*.yaml"))}
 
 
-def _experiment(data: Any) -> tuple[Any, Path, str]:
+def _experiment(data: Any, table: dict[str, Any]) -> tuple[Any, Path, str]:
     """The experiment's document, the folder that its paths start from, and its name in errors."""
     if isinstance(data, Mapping):
         return data, Path(), "The experiment"
     members = as_list(data)
     if not members or not all(isinstance(member, str | os.PathLike) for member in members):
         are_databases = members and all(hasattr(member, "starts") for member in members)
-        return {"data": members if are_databases else [read(data)]}, Path(), "The comparison"
+        return (
+            {"data": members if are_databases else [read(data, **table)]},
+            Path(),
+            "The comparison",
+        )
     path = Path(members[0])
     if not path.exists():
         path = studies().get(str(path), path)
     if path.suffix.lower() not in (".yaml", ".yml"):
-        return {"data": members}, Path(), "The comparison"
+        return {"data": [{"file": member, **table} for member in members]}, Path(), "The comparison"
     if len(members) > 1:
         raise InputError("Give one experiment, or data files.")
     return read_yaml(path), path.parent, str(members[0])

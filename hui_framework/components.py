@@ -22,6 +22,7 @@ Signs: TypeAlias = Literal["non-negative", "any"]
 Scope: TypeAlias = Literal["subtree", "item", "itemset"]
 Moment: TypeAlias = Literal["candidate", "frame", "remeasure", "shortcut"]
 
+_STEPS = ("load", "project", "measure", "arrange", "rows")
 _TYPES: dict[object, type] = {
     key: kind for kind in (bool, int, float, str) for key in (kind, kind.__name__)
 }
@@ -178,6 +179,17 @@ def structure(
         missing = [step for step in ("load", "project", "measure") if not hasattr(table, step)]
         if missing or not issubclass(table, Record):
             raise InputError(f"{origin}: a structure is a Record with load, project and measure.")
+        methods = [key for key, value in vars(table).items() if inspect.isfunction(value)]
+        for method in methods:
+            if method not in _STEPS and not method.startswith("__"):
+                raise InputError(
+                    f"{origin}: '{method}' is no step of a structure. {suggest(method, _STEPS)} "
+                    "Put shared code in a plain function."
+                )
+        if late and not hasattr(table, "arrange"):
+            raise InputError(
+                f"{origin}: 'arranged' names measures, but there is no arrange method."
+            )
         if "support" not in early or "utility" not in early | late:
             raise InputError(f"{origin}: a structure must measure 'support' and 'utility'.")
         defaults = {key: vars(table)[key] for key in fields_of(table) if key in vars(table)}
@@ -282,7 +294,8 @@ def _parameters(
         if kind is None or item.kind is not item.POSITIONAL_OR_KEYWORD or item.name == "name":
             raise InputError(
                 f"{_origin(function)}: '{item.name}' cannot be a YAML parameter. Give it a default "
-                "or the type int, float or bool; it cannot be keyword-only or be called 'name'."
+                "or the type int, float or bool; it cannot be keyword-only or be called 'name'. "
+                "A table comes from the decorator's prepare=."
             )
         parameters[item.name] = Parameter(kind, None if default is None else kind(default))
     return parameters

@@ -1,9 +1,10 @@
 """Transactions in memory, in exact scaled integers."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -26,6 +27,10 @@ class Database:
     gains: int  # the sum of the positive utilities
     losses: int  # the size of the sum of the negative ones
     source: str
+    transaction_ids: Any = None  # from a table: an Arrow array
+    aliases: Mapping[str, int] = field(
+        default_factory=dict
+    )  # item codes, where labels replace them
 
     def __post_init__(self) -> None:
         for array in (self.starts, self.items, self.utilities):
@@ -52,9 +57,17 @@ class Database:
 
     def first_loss(self) -> str:
         cell = int(np.argmax(self.utilities < 0))
-        transaction = int(np.searchsorted(self.starts, cell, side="right"))
+        name = self.transaction_name(int(np.searchsorted(self.starts, cell, side="right")) - 1)
         amount = in_own_units(int(self.utilities[cell]), self.places)
-        return f"item {self.labels[self.items[cell]]!r} has {amount} in transaction {transaction:,}"
+        return f"item {self.labels[self.items[cell]]!r} has {amount} in transaction {name}"
+
+    def transaction_name(self, row: int) -> str:
+        """Its identifier in a table, or else its number, counted from 1."""
+        return str(row + 1 if self.transaction_ids is None else self.transaction_ids[row])
+
+    def row_sums(self, values: Array) -> Array:
+        """A value for each cell, summed by transaction."""
+        return np.diff(np.concatenate([[0], values.cumsum()])[self.starts])
 
 
 def in_own_units(scaled: int, places: int) -> int | Decimal:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class Description:
     zeros: int  # occurrences
     items_with_only_losses: int
     items_with_both_signs: int
-    longest: list[tuple[int, int, int | Decimal]]  # a transaction's number, length and gains
+    longest: list[tuple[str, int, int | Decimal]]  # a transaction's name, length and gains
     thresholds: dict[int, int | Decimal]  # by about how many itemsets each yields
     out_of_time: bool
 
@@ -45,8 +46,8 @@ class Description:
             "",
             "Longest transactions:",
             *(
-                f"  number {number:,}: {count_of(length, 'item')}, gains {gains:,}"
-                for number, length, gains in self.longest
+                f"  {name}: {count_of(length, 'item')}, gains {gains:,}"
+                for name, length, gains in self.longest
             ),
             "",
             "Thresholds:" if self.gains else "No itemset has a utility above zero.",
@@ -60,12 +61,12 @@ class Description:
 
 
 def describe(
-    data: Data, *, time_limit: float = DEFAULT_SECONDS, threads: int | None = None
+    data: Data, *, time_limit: float = DEFAULT_SECONDS, threads: int | None = None, **table: Any
 ) -> Description:
     """Statistics, and the thresholds for 10, 100 and 1,000 itemsets if found in `time_limit`."""
     if not time_limit > 0:
         raise InputError(f"--time-limit must be a number above zero, not {time_limit!r}.")
-    database, thresholds, out_of_time = read(data, threads=threads), {}, False
+    database, thresholds, out_of_time = read(data, threads=threads, **table), {}, False
     deadline, places, utilities = Deadline(time_limit), database.places, database.utilities
     for size in _SIZES:
         best = best_itemsets(database, Goal(top=size), thread_count(threads), deadline)
@@ -79,7 +80,7 @@ def describe(
     lengths, starts = np.diff(database.starts), database.starts
     longest = [
         (
-            row + 1,
+            database.transaction_name(row),
             int(lengths[row]),
             in_own_units(int(utilities[starts[row] : starts[row + 1]].clip(0).sum()), places),
         )

@@ -10,6 +10,7 @@ from pathlib import Path
 import pluggy
 
 from hui_framework.components import Rule, Search, Structure
+from hui_framework.io.formats import Format, TableReader
 
 PROJECT = "hui"  # also the entry-point group
 
@@ -50,6 +51,18 @@ def hui_searches() -> Iterable[Search]:
 @hookspec
 def hui_query_rules() -> Iterable[Rule]:
     """Pruning rules made with `when=`. They join any algorithm whenever the query calls for it."""
+    return ()
+
+
+@hookspec
+def hui_readers() -> Iterable[TableReader]:
+    """Readers of sales tables, chosen by a file's extension."""
+    return ()
+
+
+@hookspec
+def hui_writers() -> Iterable[Format]:
+    """Output formats, chosen by --format or by a file's extension."""
     return ()
 
 

@@ -23,7 +23,8 @@ from hui_framework.database import Database, in_own_units
 from hui_framework.engine.program import Program
 from hui_framework.errors import HuiError, InputError, LimitError, TooManyResultsError
 from hui_framework.io.output import Output, require_writable
-from hui_framework.io.reading import Data, PathLike, read
+from hui_framework.io.reading import Data, read
+from hui_framework.io.sources import PathLike
 from hui_framework.itemsets import Itemsets
 from hui_framework.jit.kernels import compiler
 from hui_framework.notices import notice
@@ -60,11 +61,13 @@ def mine(
     debug: bool = False,
     advice: bool = True,
     progress: Callable[[Progress], None] | None = None,
+    **table: Any,
 ) -> Result:
     """Find the itemsets that reach `min_utility` (a number or "2%"), or the `top` K; by default 20.
 
     The keywords mirror the options of `hui mine`. With `stream`, itemsets go to `output` as they
     are found, and the result holds only `stats`. `advice` logs what to try after a poor result.
+    Other keywords go to `hui.read`.
     """
     if time_limit is not None and not (isinstance(time_limit, int | float) and time_limit > 0):
         raise InputError(f"--time-limit must be a number above zero, not {time_limit!r}.")
@@ -85,12 +88,14 @@ def mine(
     output = Output(Path(output), format) if isinstance(output, str | os.PathLike) else output
     if stream and output is None:
         raise InputError("stream=True needs an output: a file, or a function that takes itemsets.")
+    if stream and isinstance(output, Output) and not output.format.lines:
+        raise InputError(f"{output.format.name} cannot be streamed. Write .csv, .jsonl or .txt.")
     if isinstance(output, Output) and output.path:
-        require_writable(output.path, input_files(data, algorithm, plugins))
+        require_writable(output.path, input_files(data, algorithm, plugins, table.get("profits")))
     with stopwatch.phase("compile"):
         program = _program(load_algorithm(algorithm, plugins, set), bool(plugins), debug)
     with stopwatch.phase("read"):
-        database = read(data, threads=threads)
+        database = read(data, threads=threads, **table)
     require_exact(program.algorithm, database)
     goal, lossy, tally = query.goal(database), program.algorithm.lossy_rules(), _Tally()
 
@@ -114,7 +119,8 @@ def mine(
                 raise LimitError(f"{error}{on_too_many(database, goal, stream)}") from None
         with stopwatch.phase("write"):
             if writer:
-                tally.then = lambda ranked: writer.write_in_order(ranked, threads)
+                tally.then = None
+                writer.finish(itemsets, threads)
             tally(itemsets)
             files.close()
     least = int(itemsets.utilities[-1]) if goal.top and len(itemsets) else goal.threshold
@@ -166,7 +172,10 @@ def _program(algorithm: Algorithm, has_plugins: bool, debug: bool) -> Program:
     if program.debug and not debug:
         notice("A plugin prints or sets a breakpoint, so your plugins run as plain Python.")
     if has_plugins and all(is_built_in(choice.component) for choice in algorithm.choices()):
-        notice(f"{algorithm.name} uses none of your plugins. Add a rule with --set pruning+=NAME.")
+        notice(
+            f"{algorithm.name} uses none of your plugins. Add one with --set bounds+=NAME, "
+            "pruning+=NAME, order=NAME or structure=NAME."
+        )
     return program
 
 

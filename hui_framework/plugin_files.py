@@ -9,6 +9,8 @@ from pathlib import Path
 
 from hui_framework.errors import HuiError, InputError, plugin_failure
 
+_loading: set[Path] = set()
+
 
 class _SourceOnlyLoader(SourceFileLoader):
     """Python trusts a .pyc whose source has the same size and second, which a quick edit keeps."""
@@ -50,12 +52,17 @@ def load_plugin_file(path: Path) -> types.ModuleType:
         source = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read the plugin {path}: {error.strerror}.") from None
+    if path.resolve() in _loading:
+        raise InputError(
+            f'{path} loads itself as a plugin. Put its commands under if __name__ == "__main__":'
+        )
     module = types.ModuleType(f"hui_plugin_{path.stem}")
     module.__file__ = str(path.resolve())
     sys.modules[module.__name__] = module
     neighbours = _Neighbours(path.resolve().parent)
     PathFinder.invalidate_caches()
     linecache.checkcache()
+    _loading.add(path.resolve())
     sys.meta_path.insert(0, neighbours)
     try:
         exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
@@ -64,6 +71,7 @@ def load_plugin_file(path: Path) -> types.ModuleType:
     except (Exception, SystemExit) as error:
         raise plugin_failure(f"The plugin {path} did not load", error) from error
     finally:
+        _loading.discard(Path(module.__file__))
         sys.meta_path.remove(neighbours)
         for name in neighbours.loaded:
             sys.modules.pop(name, None)

@@ -109,46 +109,50 @@ class Query:
         self._longest = (
             UNLIMITED if max_length is None else whole_number(max_length, "--max-length")
         )
-        self._include, self._exclude = _labels(include), _labels(exclude)
+        self._include, self._exclude = as_labels(include), as_labels(exclude)
         self._closed, self._maximal = bool(closed), bool(maximal)
         if self._shortest > self._longest:
             raise InputError(f"--min-length {min_length} is above --max-length {max_length}.")
         if len(self._include) > self._longest:
             included = count_of(len(self._include), "item")
             raise InputError(f"--include names {included}, but --max-length is {max_length}.")
-        if both := set(self._include) & set(self._exclude):
-            raise InputError(f"The item {min(both)!r} is given to both --include and --exclude.")
         if closed and maximal:
             raise InputError(
                 "Give --closed or --maximal, not both. Maximal itemsets are closed too."
             )
 
     def goal(self, database: Database) -> Goal:
+        include = tuple(dict.fromkeys(item_numbers(database, self._include, "--include")))
+        exclude = item_numbers(database, self._exclude, "--exclude")
+        if both := set(include) & set(exclude):
+            name = database.labels[min(both)]
+            raise InputError(f"The item {name!r} is given to both --include and --exclude.")
         return Goal(
             threshold=self._utility.threshold(database) if self._utility else 1,
             top=self._top,
             min_support=self._support.least(len(database)),
             min_length=self._shortest,
             max_length=self._longest,
-            include=item_numbers(database, self._include, "--include"),
-            exclude=item_numbers(database, self._exclude, "--exclude"),
+            include=include,
+            exclude=exclude,
             closed=self._closed,
             maximal=self._maximal,
         )
 
 
-def _labels(given: Any) -> list[str]:
+def as_labels(given: Any) -> list[str]:
     several = hasattr(given, "__iter__") and not isinstance(given, str)
     return list(dict.fromkeys(map(str, given if several else [] if given is None else [given])))
 
 
 def item_numbers(database: Database, labels: Sequence[str], option: str) -> tuple[int, ...]:
     number_of = {label: number for number, label in enumerate(database.labels)} if labels else {}
+    number_of = {**database.aliases, **number_of}
     for label in labels:
         if label not in number_of:
             import difflib
 
-            folded = {known.casefold(): known for known in database.labels}
+            folded = {known.casefold(): known for known in number_of}
             near = difflib.get_close_matches(label.casefold(), folded, cutoff=0.5)
             near += [known for known in folded if label.casefold() in known][:3]
             names = [repr(folded[name]) for name in list(dict.fromkeys(near))[:3]]

@@ -8,16 +8,18 @@ from collections.abc import Iterable
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import pluggy
 
 import hui_framework.hookspecs as hookspecs
 from hui_framework.components import Component, Rule
 from hui_framework.errors import InputError, suggest
+from hui_framework.io.formats import Format, TableReader
 from hui_framework.plugin_files import load_plugin_file
 
 PluginSource: TypeAlias = Component | types.ModuleType | str | os.PathLike[str]
+Extra: TypeAlias = Path | TableReader | Format  # an algorithm, or a file format
 
 BUILT_IN = "hui-framework"  # the package
 HOOKS = {
@@ -35,7 +37,7 @@ def presets_folder() -> Path:
     return package / "configs" if (package / "configs").is_dir() else package.parent / "configs"
 
 
-def offerings(plugin: object) -> tuple[list[Component], list[Path]]:
+def offerings(plugin: object) -> tuple[list[Component], list[Extra]]:
     """Call one plugin's hooks. Each has its own manager, so a broken one spoils no other."""
     manager = pluggy.PluginManager(hookspecs.PROJECT)
     manager.add_hookspecs(hookspecs)
@@ -49,7 +51,10 @@ def offerings(plugin: object) -> tuple[list[Component], list[Path]]:
                     raise InputError(f"{hook} gave {component!r}, not one made by @hui.{kind}.")
                 components.append(component)
     components += [rule for rules in manager.hook.hui_query_rules() for rule in rules]
-    return components, [Path(path) for paths in manager.hook.hui_algorithms() for path in paths]
+    extras: list[Extra] = [Path(path) for paths in manager.hook.hui_algorithms() for path in paths]
+    for offered in (*manager.hook.hui_readers(), *manager.hook.hui_writers()):
+        extras += offered
+    return components, extras
 
 
 class Registry:
@@ -58,6 +63,8 @@ class Registry:
         self.packages: dict[str, str] = {}  # by component: where it came from
         self.query_rules: dict[Rule, str] = {}  # no YAML names these; with their packages
         self.algorithms: dict[str, Path] = {}
+        self.readers: dict[str, TableReader] = {}
+        self.formats: dict[str, Format] = {}
         self.broken: dict[str, str] = {}  # by package: why it did not load
         self.clashes: dict[tuple[bool, str], str] = {}  # by (is it an algorithm, name)
         self.brought: dict[
@@ -101,7 +108,7 @@ class Registry:
         self._record([], algorithms, module.__name__)
         return list(dict.fromkeys(components))
 
-    def _record(self, components: list[Component], algorithms: list[Path], package: str) -> None:
+    def _record(self, components: list[Component], extras: list[Extra], package: str) -> None:
         for component in components:
             if isinstance(component, Rule) and component.when:
                 self.query_rules[component] = package
@@ -110,13 +117,21 @@ class Registry:
             self.packages.setdefault(component.name, package)
             if holder is not component:
                 self.clashes[False, component.name] = f"{holder.origin} and {component.origin}"
-        for path in algorithms:
-            if (first := self.algorithms.setdefault(path.stem, path)) != path:
-                self.clashes[True, path.stem] = f"{first} and {path}"
+        for extra in extras:
+            if isinstance(extra, Path):
+                if (first := self.algorithms.setdefault(extra.stem, extra)) != extra:
+                    self.clashes[True, extra.stem] = f"{first} and {extra}"
+                continue
+            known: dict[str, Any] = self.formats if isinstance(extra, Format) else self.readers
+            if known.setdefault(extra.name, extra) is not extra:
+                raise InputError(f"The format '{extra.name}' is taken twice.")
 
     def _refuse_clash(self, is_algorithm: bool, name: str) -> None:
         if places := self.clashes.get((is_algorithm, name)):
-            raise InputError(f"The name '{name}' is taken twice: {places}. Rename one of them.")
+            raise InputError(
+                f"The name '{name}' is taken twice: {places}. Rename one of them; or, if "
+                "one is an installed copy of the other, use that by its name or uninstall it."
+            )
 
     def component(self, kind: str, name: str) -> Component:
         self._refuse_clash(False, name)
@@ -134,6 +149,8 @@ class Registry:
         self._refuse_clash(True, name)
         path = self.algorithms.get(name) or self.algorithms.get(name.lower())
         if path is None:
+            if name.endswith(".py"):
+                raise InputError(f"{name} is a plugin, not an algorithm. Load it with --plugin.")
             raise InputError(
                 f"No algorithm is named {name!r}. {suggest(name, self.algorithms)}{self._hint()}"
             )
@@ -148,7 +165,8 @@ class Registry:
 @cache
 def _from_entry_points() -> Registry:
     registry = Registry()
-    for entry in metadata.entry_points(group=hookspecs.PROJECT):
+    entries = metadata.entry_points(group=hookspecs.PROJECT)
+    for entry in sorted(entries, key=lambda entry: not entry.dist or entry.dist.name != BUILT_IN):
         package = entry.dist.name if entry.dist else entry.name
         try:
             loaded = entry.load()

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import importlib
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from html import escape
 from pathlib import Path
 from typing import Any, NamedTuple, overload
 
-import numpy as np
-
 from hui_framework.database import in_own_units
+from hui_framework.errors import InputError
 from hui_framework.io.output import Output
-from hui_framework.io.reading import PathLike
+from hui_framework.io.sources import PathLike
 from hui_framework.itemsets import Itemsets
 from hui_framework.parallel import thread_count
+
+_ROWS_IN_NOTEBOOK = 20
 
 
 class Itemset(NamedTuple):
@@ -73,22 +76,37 @@ class Result(Sequence[Itemset]):
     def write(self, path: PathLike, format: str | None = None) -> None:
         """Write a file, whole or not at all, in the format of its extension."""
         with Output(Path(path), format).open(self.labels, self.places, self.approximate) as writer:
-            writer.write_in_order(self.columns, thread_count(None))
+            writer.finish(self.columns, thread_count(None))
+
+    def to_arrow(self) -> Any:
+        """Columns items, utility, support and length. Utilities stay exact."""
+        from hui_framework.io.arrow import result_table
+
+        return result_table(self.columns, self.labels, self.places, self.approximate)
+
+    def to_polars(self) -> Any:
+        return _library("polars").from_arrow(self.to_arrow())
 
     def to_pandas(self) -> Any:
-        """Columns items, utility, support and length. Decimal utilities become floats."""
-        import pandas
+        """As `to_arrow`, but decimal utilities become floats."""
+        pandas, table = _library("pandas"), self.to_arrow()
+        items_type = table.schema.field("items").type
+        if self.places:
+            table = table.set_column(1, "utility", [self.columns.utilities / 10**self.places])
+        return table.to_pandas(types_mapper={items_type: pandas.ArrowDtype(items_type)}.get)
 
-        columns = self.columns
-        frame = pandas.DataFrame(
-            {
-                "items": pandas.Series([itemset.items for itemset in self], dtype=object),
-                "utility": columns.utilities / 10**self.places
-                if self.places
-                else columns.utilities,
-                "support": columns.supports,
-                "length": np.diff(columns.starts),
-            }
+    def _repr_html_(self) -> str:
+        rows = "".join(
+            f"<tr><td style='text-align: left'>{escape(', '.join(itemset.items))}</td>"
+            f"<td>{itemset.utility:,}</td><td>{itemset.support:,}</td></tr>"
+            for itemset in self[:_ROWS_IN_NOTEBOOK]
         )
-        frame.attrs["approximate"] = self.approximate
-        return frame
+        head = "<tr><th style='text-align: left'>items</th><th>utility</th><th>support</th></tr>"
+        return f"<table>{head}{rows}</table><p>{escape(repr(self)[1:-1])}</p>"
+
+
+def _library(name: str) -> Any:
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        raise InputError(f"This needs {name}: pip install {name}") from None

@@ -186,3 +186,15 @@ def test_trace_as_a_picture_keeps_names_as_text(cli, algorithm):
 def test_a_large_trace_is_refused():
     with pytest.raises(hui.LimitError, match="too many to trace"):
         hui.trace([dict.fromkeys(range(30), 1)], min_utility=1, algorithm="fhm")
+
+
+def test_a_structure_whose_sums_wrap_at_32_bits(cli):
+    cli("new", "structure", "own")
+    text = Path("own.py").read_text().replace("Int64s", "Int32s").replace("np.int64", "np.int32")
+    Path("own.py").write_text(text)
+    assert cli("check", "own.py", "--cases", 400).status == 1
+
+
+def test_a_script_that_checks_itself(cli):
+    write_rule('pruning(scope="item")', "return False\nhui.check(__file__)")
+    assert '__name__ == "__main__"' in cli("check", "rule.py").err

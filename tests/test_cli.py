@@ -12,12 +12,13 @@ import hui_framework as hui
 from support import ALGORITHMS, INPUTS
 
 HUI = [sys.executable, "-m", "hui_framework"]
-CASES = [
-    case
-    for case in yaml.safe_load((INPUTS / "cases.yaml").read_text())
-    if case["file"].endswith(".txt")
-]
+CASES = yaml.safe_load((INPUTS / "cases.yaml").read_text("utf-8"))
 MESSAGES = {
+    "empty_cell.csv --transaction Order --item Product --utility Profit --min-utility 1": [
+        "line 3",
+        "Profit",
+        "--skip-bad-rows",
+    ],
     "one_big_basket.txt --min-utility 10": [
         "10,000,000",
         "70 items",
@@ -174,7 +175,7 @@ def test_python_result(shop):
     assert len(result) == 3
     assert result[-1] == (("2", "10"), Decimal("28.5"), 2)
     assert result.to_pandas().to_dict("list") == {
-        "items": [("1", "2"), ("1", "2", "10"), ("2", "10")],
+        "items": [["1", "2"], ["1", "2", "10"], ["2", "10"]],
         "utility": [30.0, 29.0, 28.5],
         "support": [1, 1, 2],
         "length": [2, 3, 2],
@@ -200,4 +201,5 @@ def test_a_warm_run_does_not_import_numba():
     for arguments in (["--help"], mine):
         run = subprocess.run([*command, *arguments], check=True, capture_output=True, text=True)
         assert " numba" not in run.stderr
+        assert " pyarrow" not in run.stderr
         assert "Compiling" not in run.stderr

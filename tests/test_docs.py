@@ -42,7 +42,7 @@ def test_page(page, tmp_path):
         return done.returncode, done.stdout + done.stderr
 
     (tmp_path / "build").mkdir()
-    assert run(f"python {ROOT / 'examples' / 'generate_shop.py'} build/shop.txt")[0] == 0
+    assert run(f"python {ROOT / 'examples' / 'generate_shop.py'} build/shop.csv")[0] == 0
     for language, text in blocks(page):
         if name := re.match(r"# ([\w/.-]+\.\w+)\n", text):
             (tmp_path / name[1]).parent.mkdir(exist_ok=True)

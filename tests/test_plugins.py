@@ -202,6 +202,8 @@ def test_errors_give_the_authors_line(mine, body, line, message, debug):
         ("return len(open('x').read())", "line 5"),
         ("return len(hui.__name__ + 3)", "line 5"),
         ("return rule(node)", "recursion"),
+        ("return sum(row.utility for row in node.rows)", "sum([...])"),
+        ("node.items[0] = 1\nreturn 1", "read-only"),
     ],
 )
 def test_bounds_that_cannot_be_compiled(mine, body, message):

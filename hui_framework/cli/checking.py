@@ -5,7 +5,13 @@ from typing import Any
 
 import click
 
-from hui_framework.cli.options import FILE, algorithm_option, plugin_option, set_option
+from hui_framework.cli.options import (
+    FILE,
+    algorithm_option,
+    plugin_option,
+    set_option,
+    table_options,
+)
 from hui_framework.errors import InputError
 from hui_framework.io.output import require_writable, writing
 from hui_framework.mining import input_files
@@ -16,7 +22,9 @@ from hui_framework.mining import input_files
 @click.option("--cases", type=click.IntRange(1), help="Databases for each plugin.  [default: 2000]")
 @click.option("--seed", default=0, help="Try other databases.")
 @plugin_option
-@set_option
+@click.option(
+    "--set", multiple=True, metavar="NAME.PARAMETER=VALUE", help="Give a parameter's value."
+)
 def check(target: str, cases: int | None, **options: Any) -> int:
     """Test a plugin or an algorithm against brute force, and show the smallest failure."""
     from hui_framework.testing.checking import DEFAULT_CASES, check
@@ -33,6 +41,7 @@ def check(target: str, cases: int | None, **options: Any) -> int:
 @click.option("-o", "--output", type=FILE, help="Write FILE.txt, or a picture as FILE.svg.")
 @plugin_option
 @set_option
+@table_options
 def trace(data: tuple[str, ...], output: Path | None, **options: Any) -> None:
     """Show the search tree of small DATA: each candidate, its measures and the rule that cut it."""
     from hui_framework.testing import trace

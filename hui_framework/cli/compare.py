@@ -7,7 +7,7 @@ import click
 
 from hui_framework import comparing
 from hui_framework.cli import terminal
-from hui_framework.cli.options import FILE, plugin_option, set_option
+from hui_framework.cli.options import FILE, plugin_option, set_option, table_options
 from hui_framework.errors import count_of
 
 
@@ -34,6 +34,7 @@ from hui_framework.errors import count_of
 @click.option("--spmf-jar", type=FILE, metavar="FILE.jar", help="For -a spmf:NAME.")
 @plugin_option
 @set_option
+@table_options
 def compare(data: tuple[str, ...], out: Path | None, **options: Any) -> int:
     """Time algorithms side by side, and check that their itemsets agree."""
     with terminal.progress_bar(True) as show:

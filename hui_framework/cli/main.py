@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import click
 
-from hui_framework.cli import checking, compare, describe, generate, listing, mine, new
+from hui_framework.cli import checking, compare, describe, generate, listing, mine, new, sales
 from hui_framework.cli.terminal import say
 from hui_framework.errors import HuiError, LimitError
 from hui_framework.jit.kernels import compiler
@@ -23,6 +23,8 @@ def hui() -> None:
 for command in (
     mine.mine,
     describe.describe,
+    sales.explain,
+    sales.convert,
     listing.algorithms,
     listing.plugins,
     new.new,

@@ -10,9 +10,15 @@ import click
 from hui_framework import mining
 from hui_framework.answering import DEFAULT_MAX_RESULTS, Progress
 from hui_framework.cli import terminal
-from hui_framework.cli.options import FILE, algorithm_option, plugin_option, set_option
+from hui_framework.cli.options import (
+    FILE,
+    algorithm_option,
+    plugin_option,
+    set_option,
+    table_options,
+)
 from hui_framework.errors import InputError
-from hui_framework.io.output import FORMATS, Output, require_writable, writing
+from hui_framework.io.output import Output, require_writable, writing
 from hui_framework.query import DEFAULT_TOP
 
 
@@ -38,7 +44,7 @@ from hui_framework.query import DEFAULT_TOP
 @click.option("--closed", is_flag=True, help="Only those with no superset as frequent and as good.")
 @click.option("--maximal", is_flag=True, help="Only those with no superset in the result.")
 @click.option("-o", "--output", type=FILE, help="Write a file, in the format of its extension.")
-@click.option("--format", metavar="F", help=f"One of: table, {', '.join(FORMATS)}.")
+@click.option("--format", metavar="F", help="table, spmf, jsonl, csv, parquet, xlsx or html.")
 @click.option("--stream", is_flag=True, help="Write itemsets as they are found, in any order.")
 @click.option(
     "--max-results",
@@ -52,6 +58,7 @@ from hui_framework.query import DEFAULT_TOP
 @plugin_option
 @set_option
 @click.option("--debug", is_flag=True, help="Run your plugins as plain Python, on one thread.")
+@table_options
 def mine(
     data: tuple[str, ...],
     output: Path | None,
@@ -59,14 +66,16 @@ def mine(
     stats: Path | None,
     **options: Any,
 ) -> None:
-    """Find the high-utility itemsets of DATA: SPMF utility files, or - for standard input."""
+    """Find the high-utility itemsets of DATA: sales tables, SPMF files, or - for standard input."""
     output = None if output == Path("-") else output
     if format == "table" and (output or options["stream"]):
         raise InputError("--format table is for the screen. Leave out -o and --stream.")
     on_screen = output is None and sys.stdout.isatty()
     as_table = format == "table" or (on_screen and not format and not options["stream"])
     if stats:
-        inputs = mining.input_files(data, options["algorithm"], options["plugins"])
+        inputs = mining.input_files(
+            data, options["algorithm"], options["plugins"], options["profits"]
+        )
         require_writable(stats, [*inputs, *filter(None, [output])])
     with terminal.progress_bar(not options["debug"] and (as_table or not on_screen)) as show:
 

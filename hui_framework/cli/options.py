@@ -1,6 +1,8 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -26,3 +28,26 @@ set_option = click.option(
     metavar="KEY=VALUE",
     help="Change the algorithm: structure=caul, pruning+=eucp, my-rule.slack=2.",
 )
+
+_TABLE_OPTIONS = {
+    "--transaction COL": "In a sales table: the order that a line belongs to.",
+    "--item COL": "Its item.",
+    "--utility COL": "Its utility.",
+    "--quantity COL": "Or a quantity, times --price less --cost, or times --profits.",
+    "--price COL": "The price of one unit.",
+    "--cost COL": "The cost of one unit.",
+    "--profits FILE": "A table of items and their unit profits.",
+    "--label COL": "Names to show for the item codes.",
+    "--sheet NAME": "The sheet of a workbook.",
+    "--decimal .|,": "The decimal mark, where the numbers leave it open.",
+    "--encoding NAME": "A CSV file's, unless UTF-8, UTF-16 or Windows-1252.",
+}
+
+
+def table_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    skip = "Leave out rows with a bad or empty cell, and say how many."
+    command = click.option("--skip-bad-rows", is_flag=True, help=skip)(command)
+    for usage, meaning in reversed(_TABLE_OPTIONS.items()):
+        name, metavar = usage.split()
+        command = click.option(name, metavar=metavar, help=meaning)(command)
+    return command

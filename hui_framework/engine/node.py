@@ -19,6 +19,10 @@ class Row(Record):
     _items: Int32s
     _utilities: Int64s
 
+    def __repr__(self) -> str:
+        cells = f"items={self.items}, utilities={self.utilities}"
+        return f"Row(utility={self.utility}, weight={self.weight}, {cells})"
+
     @property
     def items(self) -> Array:
         """The items that may still join the itemset, within the rule's scope."""
@@ -126,6 +130,10 @@ class Node(Record):
     _later_only: bool
     _list: RowList
     _listed: bool
+
+    def __repr__(self) -> str:
+        """A measure is sure to be known only if the rule names it, so none is shown."""
+        return f"Node(items={self.items}, threshold={self.threshold})"
 
     @property
     def item(self) -> int:

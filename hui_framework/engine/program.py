@@ -187,7 +187,7 @@ class Program:
             return _blame(code.component, error)
         return PluginError(
             f"{code.component.origin}: {code.component} raised an error when compiled, such as "
-            "an index below zero or a division by zero. Run with --debug to step through it."
+            "an index below zero or a division by zero. Mine with --debug to step through it."
         )
 
 

@@ -56,7 +56,8 @@ def prepare(
         return path
 
     for fraction in fractions:
-        if fraction == 1 and isinstance(data, str | os.PathLike) and Path(data).is_file():
+        is_file = isinstance(data, str | os.PathLike) and Path(data).is_file()
+        if fraction == 1 and is_file and whole.transaction_ids is None:
             database, path = whole, Path(data).resolve()
         else:
             rows = max(1, round(fraction * len(whole)))

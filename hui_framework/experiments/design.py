@@ -17,6 +17,7 @@ from hui_framework.experiments import datasets
 from hui_framework.experiments.contestants import Contestant, contestants_of
 from hui_framework.experiments.datasets import Dataset
 from hui_framework.experiments.processes import Limits
+from hui_framework.io.reading import TABLE_OPTIONS, read
 from hui_framework.parallel import thread_count
 from hui_framework.query import Level, whole_number
 
@@ -36,7 +37,7 @@ DEFAULTS: dict[str, Any] = {
     "set": (),
     "spmf_jar": None,
 }
-_DATA_KEYS = ("name", "file", "generate", "min_utility", "top")
+_DATA_KEYS = ("name", "file", "generate", "min_utility", "top", *TABLE_OPTIONS)
 _UNITS = {"kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
 
 
@@ -132,6 +133,10 @@ def _data_entry(
         if "file" in entry:
             path = _path(entry["file"], "file")
             name, data = path.name.split(".")[0], "-" if entry["file"] == "-" else folder / path
+            table = {key: entry[key] for key in TABLE_OPTIONS if entry.get(key)}
+            if "profits" in table:
+                table["profits"] = folder / _path(table["profits"], "profits")
+            data = read(data, **table) if table else data
         else:
             name, data = "generated", datasets.generated(entry["generate"])
     levels = entry if entry.keys() & {"min_utility", "top"} else given

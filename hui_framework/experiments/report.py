@@ -16,6 +16,7 @@ import yaml
 
 from hui_framework.experiments.comparison import Comparison, Table
 from hui_framework.experiments.figures import Picture, draw_all
+from hui_framework.io.formats import as_spreadsheet_text
 from hui_framework.io.output import make_folder, writing
 from hui_framework.io.text import printable
 from hui_framework.jit.machine_code import processor
@@ -48,9 +49,7 @@ def write_report(comparison: Comparison, folder: Path) -> None:
 
 def _csv(records: list[dict[str, Any]]) -> str:
     def cell(value: Any) -> Any:
-        # A spreadsheet would take these for the start of a formula.
-        is_risky = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{value}" if is_risky else value
+        return as_spreadsheet_text(value) if isinstance(value, str) else value
 
     writer = csv.DictWriter(text := io.StringIO(), list(records[0]))
     writer.writeheader()

@@ -1,5 +1,6 @@
 """Join what a reader parsed into one exact database."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -89,6 +90,15 @@ def number_items(labels: Sequence[str]) -> tuple[list[str], Array]:
     distinct = sorted(set(labels), key=label_order)
     number = {label: index for index, label in enumerate(distinct)}
     return distinct, np.array([number[label] for label in labels], np.int32)
+
+
+def distinct_names(codes: Sequence[str], names: Sequence[str]) -> list[str]:
+    """Two items of one name stay two items: each gets its code after the name."""
+    owners = Counter(name for _, name in set(zip(codes, names, strict=True)))
+    return [
+        f"{name} ({code})" if owners[name] > 1 and name != code else name
+        for code, name in zip(codes, names, strict=True)
+    ]
 
 
 def too_large(source: str, places: int = 0) -> InputError:

@@ -64,6 +64,27 @@ def float_decimals(
     if volume > LARGEST_TOTAL and len(floats):
         raise too_large("the data")
     room = min(MOST_PLACES, int(math.log10(LARGEST_TOTAL / 1.001 / max(volume, 1.0))))
+    digits, places, pending = _nearest_decimals(floats, room)
+    if not len(pending):
+        return digits, places
+    notice(
+        f"{len(pending):,} of the utilities, such as {floats[pending[0]]}, stand for no decimal "
+        f"that fits. They were rounded to {room} places."
+    )
+    return digits, places
+
+
+def short_decimals(floats: Array) -> tuple[Array, Array] | None:
+    """Digits and places, if each float stands for a decimal."""
+    if not np.abs(floats).max(initial=0) < 1e18:
+        return None
+    room = min(MOST_PLACES, int(math.log10(1e18 / max(np.abs(floats).max(initial=0), 1.0))))
+    digits, places, pending = _nearest_decimals(floats, room)
+    return None if len(pending) else (digits, places)
+
+
+def _nearest_decimals(floats: Array, room: int) -> tuple[Array, Array, Array]:
+    """Digits and places, and which floats had to be rounded to `room` places."""
     digits, places = np.zeros(len(floats), np.int64), np.zeros(len(floats), np.uint8)
     pending = np.arange(len(floats))
     for count in range(room + 1):
@@ -73,10 +94,4 @@ def float_decimals(
         near = (abs(scaled - nearest) <= abs(nearest) * _NOISE) & (abs(nearest) < _SIGNIFICANT)
         exact = (nearest / 10.0**count == floats[pending]) & ((abs(nearest) < 1e15) | (not count))
         pending = pending[~(near | exact)]
-        if not len(pending):
-            return digits, places
-    notice(
-        f"{len(pending):,} of the utilities, such as {floats[pending[0]]}, stand for no decimal "
-        f"that fits. They were rounded to {room} places."
-    )
-    return digits, places
+    return digits, places, pending

@@ -4,7 +4,6 @@ import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,62 +11,81 @@ import numpy as np
 
 from hui_framework.errors import InputError, LimitError, suggest
 from hui_framework.files import whole_file
-from hui_framework.io.text import LineWriter, json_lines, spmf_lines
+from hui_framework.io.formats import Format
+from hui_framework.io.text import LineWriter
 from hui_framework.itemsets import Itemsets
 from hui_framework.parallel import Spare, even_ranges, in_order
+from hui_framework.registry import Registry
 
-FORMATS = {"spmf": spmf_lines, "jsonl": json_lines}
-EXTENSIONS = {".txt": "spmf", ".spmf": "spmf", ".jsonl": "jsonl", ".ndjson": "jsonl", "": "spmf"}
 _PART_VOLUME = 1 << 17  # items
 
 
 class Writer:
-    def __init__(self, file: BinaryIO, lines: LineWriter) -> None:
-        self._file, self._lines, self._lock = file, lines, threading.Lock()
-        self._spare = Spare(np.uint8)
+    def __init__(
+        self, file: BinaryIO, format: Format, labels: Sequence[str], places: int, approximate: bool
+    ) -> None:
+        self._file, self._format, self._about = file, format, (labels, places, approximate)
+        self._lock, self._spare, self._lines = threading.Lock(), Spare(np.uint8), None
+        if format.lines:
+            line = format.lines(labels).marked(approximate)
+            self._lines, self._header = LineWriter(line, labels, places), line.header.encode()
 
     def write(self, itemsets: Itemsets) -> None:
-        """Any thread may call this."""
-        text = self._lines.encode(itemsets, self._spare)
-        with self._lock:
-            self._file.write(text)
+        """Stream lines. Any thread may call this."""
+        assert self._lines
+        self._put(self._lines.encode(itemsets, self._spare))
 
-    def write_in_order(self, itemsets: Itemsets, threads: int) -> None:
+    def finish(self, itemsets: Itemsets, threads: int) -> None:
+        """Write all that was not streamed, in its order."""
+        if self._lines is None:
+            from hui_framework.io.arrow import result_table
+
+            assert self._format.write
+            self._format.write(result_table(itemsets, *self._about), self._file)
+            return
         ranges = even_ranges(itemsets.starts, len(itemsets.items) // _PART_VOLUME)
         parts = [itemsets.part(first, last) for first, last in ranges if first < last]
+        self._put(b"")
         for text in in_order(self._lines.encode, parts, min(threads, len(parts) or 1)):
+            self._put(text)
+
+    def _put(self, text: bytes | memoryview) -> None:
+        with self._lock:
+            self._file.write(self._header)
             self._file.write(text)
+            self._header = b""
 
 
 class Output:
     """A file, or standard output for None. It is checked at once and opened later."""
 
     def __init__(self, path: Path | None, format: str | None = None) -> None:
-        self.path = path
+        self.path, formats = path, Registry.installed().formats
+        by_extension = {
+            extension: known.name for known in formats.values() for extension in known.extensions
+        }
         extension = path.suffix.lower() if path else ""
-        if format is None and extension not in EXTENSIONS:
+        if format is None and extension and extension not in by_extension:
             raise InputError(
                 f"No format goes by the extension {extension!r}. "
-                f"{suggest(extension, filter(None, EXTENSIONS))} Or give --format."
+                f"{suggest(extension, by_extension)} Or give --format."
             )
-        self.format = (format or EXTENSIONS[extension]).lower()
-        if self.format not in FORMATS:
-            raise InputError(f"No format is named {format!r}. {suggest(format, FORMATS)}")
+        name = (format or by_extension.get(extension, "spmf")).lower()
+        if name not in formats:
+            raise InputError(f"No format is named {format!r}. {suggest(format, formats)}")
+        self.format = formats[name]
         if path:
             require_writable(path)
 
     def open(
         self, labels: Sequence[str], places: int, approximate: bool
     ) -> AbstractContextManager[Writer]:
-        line = FORMATS[self.format](labels)
-        if approximate:
-            line = replace(line, tail=line.approximate + line.tail)
-        return self._opened(LineWriter(line, labels, places))
+        return self._opened(labels, places, approximate)
 
     @contextmanager
-    def _opened(self, lines: LineWriter) -> Iterator[Writer]:
+    def _opened(self, labels: Sequence[str], places: int, approximate: bool) -> Iterator[Writer]:
         with writing(self.path) as file:
-            yield Writer(file, lines)
+            yield Writer(file, self.format, labels, places, approximate)
 
 
 @contextmanager

@@ -1,32 +1,103 @@
 """`hui.read`: choose a reader for whatever the user gave."""
 
+from __future__ import annotations
+
 import os
+import re
 from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias
+from dataclasses import fields
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from hui_framework.database import Database
-from hui_framework.errors import InputError
+from hui_framework.errors import InputError, suggest
+from hui_framework.io.formats import TableOptions, TableReader
 from hui_framework.io.mappings import read_mappings
 from hui_framework.io.sources import Source
 from hui_framework.io.spmf import read_spmf
 from hui_framework.parallel import thread_count
+from hui_framework.registry import Registry
 
-PathLike: TypeAlias = str | os.PathLike[str]
-Data: TypeAlias = Database | PathLike | Iterable[PathLike] | Iterable[Mapping[Any, Any]]
+if TYPE_CHECKING:
+    from hui_framework.sales.sheets import Sheet
+
+Data: TypeAlias = Any  # a Database, paths, a data frame, or dicts
+TABLE_OPTIONS = tuple(field.name for field in fields(TableOptions))
 
 
-def read(data: Data, *, threads: int | None = None) -> Database:
-    """Read one or more files in the SPMF utility format, or a list of `{item: utility}` dicts."""
+def read(data: Data, *, threads: int | None = None, **table: Any) -> Database:
+    """Read SPMF files or sales tables, a data frame, or a list of `{item: utility}` dicts.
+
+    A table takes `transaction`, `item`, and `utility` or `quantity` with `price` (and `cost`) or
+    `profits`; also `label`, `sheet`, `decimal`, `encoding` and `skip_bad_rows`. With any of these,
+    a list of dicts is a table too, one dict to a line.
+    """
+    for key in table:
+        if key not in TABLE_OPTIONS:
+            raise InputError(f"There is no option {key!r}. {suggest(key, TABLE_OPTIONS)}")
+    options, threads = TableOptions(**table), thread_count(threads)
     if isinstance(data, Database):
+        if not options.is_default:
+            raise InputError("This data is read already. Give the columns to hui.read.")
         return data
-    if isinstance(data, str | os.PathLike):
-        data = [data]
-    if isinstance(data, Mapping) or not isinstance(data, Iterable) or hasattr(data, "columns"):
+    if hasattr(data, "columns") or (isinstance(data, Mapping) and not options.is_default):
+        return _read_tables([data], options, threads)
+    if isinstance(data, Mapping) or not isinstance(data, Iterable | os.PathLike):
         raise InputError(
-            f"Cannot read a {type(data).__name__}. Give a path or a list of "
+            f"Cannot read a {type(data).__name__}. Give a path, a data frame, or a list of "
             "{item: utility} dicts, one for each transaction."
         )
-    members: list[Any] = list(data)
-    if members and all(isinstance(member, str | os.PathLike) for member in members):
-        return read_spmf([Source(path) for path in members], thread_count(threads))
-    return read_mappings(members, thread_count(threads))
+    members: list[Any] = [data] if isinstance(data, str | os.PathLike) else list(data)
+    if not members or not all(isinstance(member, str | os.PathLike) for member in members):
+        if options.is_default or not all(isinstance(member, Mapping) for member in members):
+            return read_mappings(members, threads)
+        keys = dict.fromkeys(key for line in members for key in line)
+        return _read_tables(
+            [{key: [line.get(key) for line in members] for key in keys}], options, threads
+        )
+    sources = [Source(path) for path in members]
+    are_tables = {not options.is_default or _is_table(source) for source in sources}
+    if len(are_tables) > 1:
+        raise InputError(
+            "Give either sales tables or SPMF files. `hui convert` turns one into the other."
+        )
+    return (
+        _read_tables(sources, options, threads) if are_tables.pop() else read_spmf(sources, threads)
+    )
+
+
+def _reader_for(extension: str) -> TableReader | None:
+    readers = Registry.installed().readers.values()
+    return next((reader for reader in readers if extension in reader.extensions), None)
+
+
+def _is_table(source: Source) -> bool:
+    """By its extension; or else if it starts with columns of words, and no line is SPMF's."""
+    if _reader_for(source.extension):
+        return True
+    head = source.head().replace(b"\0", b"")  # UTF-16 then reads as its ASCII
+    lines = [
+        line for line in head.splitlines()[:20] if not line.lstrip().startswith((b"#", b"%", b"@"))
+    ]
+    has_header = any(re.fullmatch(rb"[^:]*[a-zA-Z][^:]*[,;\t|][^:]*", line) for line in lines)
+    return has_header and not any(
+        re.fullmatch(rb"[^,;|:]+:[-\d. ]*:[-\d.\s]+", line) for line in lines[:2]
+    )
+
+
+def _open_source(source: Source, options: TableOptions) -> Sheet:
+    reader = _reader_for(source.extension) or _reader_for(".csv")
+    assert reader
+    return reader.open(source, options)
+
+
+def _read_tables(inputs: list[Any], options: TableOptions, threads: int) -> Database:
+    from hui_framework.sales.tables import frame_sheet, read_tables
+
+    sheets = [
+        partial(_open_source, item, options)
+        if isinstance(item, Source)
+        else partial(frame_sheet, item)
+        for item in inputs
+    ]
+    return read_tables(sheets, options, _open_source, threads)

@@ -1,14 +1,17 @@
 """Open the places that data comes from."""
 
 import importlib
+import io
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 
 from hui_framework.errors import InputError
+
+PathLike: TypeAlias = str | os.PathLike[str]
 
 _DECOMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _UNKNOWN_SIZE = 2**40
@@ -17,10 +20,25 @@ _UNKNOWN_SIZE = 2**40
 class Source:
     """A file, perhaps compressed, or standard input as "-"."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: PathLike) -> None:
         self.path = None if path == "-" else Path(path)
         self.name = str(self.path or "standard input")
         self._decompressor = _DECOMPRESSORS.get(self.path.suffix.lower()) if self.path else None
+
+        self._held: bytes | None = None
+
+    @property
+    def extension(self) -> str:
+        """Of what it holds once unpacked."""
+        path = self.path or Path()
+        return Path(path.stem if self._decompressor else path.name).suffix.lower()
+
+    def head(self) -> bytes:
+        with self.open() as file:
+            if self.path and self.path.is_file():
+                return file.read(2**16)
+            self._held = file.read()  # a pipe can be read only once
+        return self._held[: 2**16]
 
     @property
     def size(self) -> int:
@@ -29,8 +47,8 @@ class Source:
 
     @contextmanager
     def open(self) -> Iterator[BinaryIO]:
-        if self.path is None:
-            yield sys.stdin.buffer
+        if self._held is not None or self.path is None:
+            yield sys.stdin.buffer if self._held is None else io.BytesIO(self._held)
             return
         try:
             with importlib.import_module(self._decompressor or "io").open(self.path, "rb") as file:

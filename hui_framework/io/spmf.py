@@ -12,7 +12,14 @@ import numpy as np
 from hui_framework.database import Database
 from hui_framework.errors import InputError, count_of
 from hui_framework.io import spmf_lines as lines
-from hui_framework.io.assemble import MOST_PLACES, Part, assemble, number_items, too_large
+from hui_framework.io.assemble import (
+    MOST_PLACES,
+    Part,
+    assemble,
+    distinct_names,
+    number_items,
+    too_large,
+)
 from hui_framework.io.lexicon import Lexicon
 from hui_framework.io.sources import Source
 from hui_framework.io.spmf_lines import SMALL, Block, parse_block
@@ -31,6 +38,7 @@ class _Parsed:
     small_end: int
     has_tabs: bool
     names: list[tuple[bytes, bytes]]  # from @ITEM lines
+    places: int  # from a @PLACES line
     fault: tuple[int, str] | None  # a line of the block, and what is wrong there
     spaced: tuple[int, str] | None  # a fault, unless the file separates items by tabs
 
@@ -45,7 +53,7 @@ class _Reader:
         self.names: dict[bytes, bytes] = {}
 
     def add(self, source: Source) -> None:
-        line, has_tabs, spaced = 1, False, None
+        line, has_tabs, spaced, first_part, places = 1, False, None, len(self.parts), 0
         with source.open() as file:
             size = min(_LARGEST_BLOCK, max(2**16, 1 + source.size // self.threads))
             threads = self.threads if source.size > size else 1
@@ -57,11 +65,20 @@ class _Reader:
                 for code, name in parsed.names:
                     self._name(source, code, name)
                 line += parsed.line_count
+                places = places or parsed.places
                 has_tabs |= parsed.has_tabs
                 self.parts.append(parsed.part)
                 self.small_end = max(self.small_end, parsed.small_end)
         if spaced and not has_tabs:
             raise spaced
+        for part in self.parts[first_part:] if places else ():
+            part.places = np.uint8(places) + (
+                part.places if len(part.places) else np.zeros(len(part.codes), np.uint8)
+            )
+            if part.places.max(initial=0) > MOST_PLACES:
+                raise InputError(
+                    f"{source.name}: @PLACES makes more than {MOST_PLACES} decimal places."
+                )
 
     def _name(self, source: Source, code: bytes, name: bytes) -> None:
         if self.names.setdefault(code, name) != name:
@@ -99,7 +116,8 @@ class _Reader:
             numbers = self.lexicon.number(text, block.word_bounds[: 2 * block.word_count])
             words = part.codes < 0
             part.codes[words] = SMALL + numbers[-1 - part.codes[words]]
-        declared = (_line_at(padded, at) for at in directives[: block.directive_count])
+        declared = [_line_at(padded, at) for at in directives[: block.directive_count]]
+        scales = (re.fullmatch(rb"@PLACES=(\d\d?)\s*", line) for line in declared)
         named = (re.fullmatch(rb"(?i)@ITEM\s*=\s*(.+?)\s*=\s*(.+?)\s*", line) for line in declared)
         spaced = None
         if block.spaced_line and not block.has_tabs:
@@ -110,6 +128,7 @@ class _Reader:
             min(SMALL, 1 + int(part.codes.max(initial=0))),
             block.has_tabs,
             [(match[1], match[2]) for match in named if match],
+            next((int(match[1]) for match in scales if match), 0),
             (block.line_count, _describe_fault(block, padded)) if block.fault else None,
             spaced,
         )
@@ -135,21 +154,14 @@ class _Reader:
         return assemble(self.parts, labels, item_of, source, self.threads)
 
     def _labels(self, tokens: list[bytes], source: str) -> list[str]:
-        owners: dict[bytes, list[bytes]] = {}
-        for token in dict.fromkeys(tokens):
-            owners.setdefault(self.names.get(token, token), []).append(token)
-        labels = []
-        for token in tokens:
-            name = self.names.get(token, token)
-            if len(owners[name]) > 1 and name != token:  # two items of one name stay two items
-                name = b"%s (%s)" % (name, token)
-            try:
-                labels.append(name.decode())
-            except UnicodeDecodeError:
-                raise InputError(
-                    f"{source}: the item {_shown(name)} is not UTF-8 text. Save the file as UTF-8."
-                ) from None
-        return labels
+        try:
+            names = [self.names.get(token, token).decode() for token in tokens]
+        except UnicodeDecodeError as error:
+            raise InputError(
+                f"{source}: the item {_shown(error.object)} is not UTF-8 text. "
+                "Save the file as UTF-8."
+            ) from None
+        return distinct_names([token.decode(errors="replace") for token in tokens], names)
 
 
 def read_spmf(sources: Sequence[Source], threads: int) -> Database:

@@ -229,6 +229,12 @@ def _read_transaction(block: Block, start: int) -> int:
 
 
 @kernel
+def parse_numbers(block: Block) -> None:
+    """One line of nothing but numbers."""
+    _read_utilities(block, 0, 0)
+
+
+@kernel
 def parse_block(block: Block) -> None:
     """Parse up to the first fault. `line_count` then counts the lines before it."""
     text = block.text

@@ -1,8 +1,7 @@
 """Write itemsets as lines of text, in compiled code."""
 
-import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -13,33 +12,28 @@ from hui_framework.jit.primitives import load_word, outlined, store_word
 from hui_framework.parallel import Spare
 
 _POINT, _ZERO = b".0"
-_HEAD, _BEFORE_UTILITY, _BEFORE_SUPPORT, _TAIL, _FIRST_LABEL = range(5)
-_NUMBERS = 48  # bytes: the most that a utility and a support take
+_HEAD, _BEFORE_UTILITY, _BEFORE_SUPPORT, _BEFORE_LENGTH, _TAIL, _FIRST_LABEL = range(6)
+_NUMBERS = 64  # bytes: the most that the three numbers take
 
 
 @dataclass(frozen=True)
 class LineFormat:
-    """head, the items with separators, before_utility, the utility, (the support), tail."""
+    """head, the items with separators, then utility, support and length, each after its text."""
 
     quote: Callable[[str], str]
     separator: str
     head: str = ""
     before_utility: str = ""
     before_support: str = ""  # empty: no support
+    before_length: str = ""
     tail: str = "\n"
+    header: str = ""
     approximate: str = ""  # before the tail, when a lossy rule was used
+    approximate_header: str = ""
 
-
-def spmf_lines(labels: Sequence[str]) -> LineFormat:
-    # Names that hold spaces are set apart by tabs, as in the input format.
-    separator = "\t" if " " in "".join(labels) else " "
-    return LineFormat(printable, separator, "", f"{separator}#UTIL: ", approximate=" #APPROXIMATE")
-
-
-def json_lines(_: Sequence[str]) -> LineFormat:
-    quote = json.JSONEncoder(ensure_ascii=False).encode
-    fields = '{"items": [', '], "utility": ', ', "support": '
-    return LineFormat(quote, ", ", *fields, "}\n", ', "approximate": true')
+    def marked(self, is_approximate: bool) -> "LineFormat":
+        marked = replace(self, tail=self.approximate + self.tail, header=self.approximate_header)
+        return marked if is_approximate else self
 
 
 def printable(label: str) -> str:
@@ -71,7 +65,7 @@ class LineWriter:
     @cached_property
     def _pieces(self) -> tuple[_Pieces, Array, int]:
         line = self._line
-        texts = [line.head, line.before_utility, line.before_support, line.tail]
+        texts = [line.head, line.before_utility, line.before_support, line.before_length, line.tail]
         texts += [line.quote(label) + line.separator for label in self._labels]
         encoded = [text.encode(errors="backslashreplace") for text in texts]
         sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
@@ -81,7 +75,7 @@ class LineWriter:
             letters=np.frombuffer(b"".join(encoded) + bytes(8), np.uint8),
             starts=np.concatenate([[0], sizes.cumsum()]),
             short_labels=short_labels.view(np.int64).ravel(),
-            separator_size=len(line.separator),
+            separator_size=len(line.separator.encode()),
             places=self._places,
         )
         return pieces, sizes, int(sizes[_FIRST_LABEL:].max())
@@ -160,7 +154,8 @@ def _format(
         pieces.separator_size,
     )
     head, before_utility = bounds[_HEAD], bounds[_BEFORE_UTILITY]
-    before_support, tail, tail_end = bounds[_BEFORE_SUPPORT], bounds[_TAIL], labels[0]
+    before_support, before_length = bounds[_BEFORE_SUPPORT], bounds[_BEFORE_LENGTH]
+    tail, tail_end = bounds[_TAIL], labels[0]
     at = 0
     for index in range(len(utilities)):
         if head < before_utility:
@@ -175,6 +170,10 @@ def _format(
         at = _put(letters, before_utility, before_support, text, at - separator)
         at = put_amount(text, at, utilities[index], places)
         if before_support < tail:
-            at = _put_digits(text, _put(letters, before_support, tail, text, at), supports[index])
+            at = _put(letters, before_support, before_length, text, at)
+            at = _put_digits(text, at, supports[index])
+            if before_length < tail:
+                at = _put(letters, before_length, tail, text, at)
+                at = _put_digits(text, at, starts[index + 1] - starts[index])
         at = _put(letters, tail, tail_end, text, at)
     return at

@@ -75,6 +75,16 @@ class Record:
         record.__dict__.update(_address=address, _owned={} if can_own else None)
         return record
 
+    def __repr__(self) -> str:
+        """Its numbers only: a pointer may be unset or stale."""
+        fields = fields_of(type(self)).items()
+        shown = (
+            f"{name}={getattr(self, name)}"
+            for name, (_, layout) in fields
+            if layout in (int, float, bool)
+        )
+        return f"{type(self).__name__}({', '.join(shown)})"
+
     if not TYPE_CHECKING:  # a type checker should see only the declared fields
 
         def __getattr__(self, name):

@@ -1,6 +1,7 @@
 """Check plugins against brute force, and trace their searches."""
 
 from collections.abc import Callable, Iterable
+from typing import Any
 
 from hui_framework.config import DEFAULT_ALGORITHM, AlgorithmSource, Settings, load_algorithm
 from hui_framework.engine.program import Program
@@ -23,13 +24,14 @@ def trace(
     algorithm: AlgorithmSource = DEFAULT_ALGORITHM,
     plugins: PluginSource | Iterable[PluginSource] = (),
     set: Settings = (),
+    **table: Any,
 ) -> SearchTree:
     """The tree of a search on small data: each candidate, its measures and the rule that cut it."""
     level, chosen = (
         Level.parse(min_utility, "--min-utility"),
         load_algorithm(algorithm, plugins, set),
     )
-    database = read(data)
+    database = read(data, **table)
     require_exact(chosen, database)
     threshold = level.threshold(database)
     return SearchTree(record_search(Program(chosen), database, threshold))

@@ -12,6 +12,10 @@ class Case:
     transactions: Transactions
     min_utility: int
 
+    def scaled(self, factor: int) -> "Case":
+        rows = [{item: factor * value for item, value in row.items()} for row in self.transactions]
+        return Case(rows, factor * self.min_utility)
+
 
 def random_case(seed: int, losses: bool, most_items: int = 7, most_rows: int = 10) -> Case:
     """Dense or sparse, with zeros, with one sign to an item or both, and with ties."""

@@ -97,6 +97,8 @@ def check_subject(subject: Subject, cases: int, seed: int) -> Verdict:
             # Small ones first: they fail as readily, and shrink further.
             rows, items = (4, 5) if index < count // 3 else (12, 8)
             case = random_case(zlib.crc32(f"{seed} {name} {index}".encode()), losses, items, rows)
+            if index >= count // 3 and index % 7 == 0:  # past 32 bits
+                case = case.scaled(2**33 + 1)
             fault, pruned, counts = _try(program, case)
             verdict.cases, verdict.with_losses = verdict.cases + 1, verdict.with_losses or losses
             verdict.fired.update({rule: pruned.get(rule, 0) for rule in subject.must_fire})
@@ -109,10 +111,8 @@ def check_subject(subject: Subject, cases: int, seed: int) -> Verdict:
         if faults:
             program, case, fault = min(faults, key=lambda failed: len(failed[1].transactions))
             # Ten times the utilities leave room for a threshold just below the tie.
-            larger = [
-                {item: 10 * value for item, value in row.items()} for row in case.transactions
-            ]
-            only_at_tie = not _try(program, Case(larger, 10 * case.min_utility - 1))[0]
+            below = Case(case.scaled(10).transactions, 10 * case.min_utility - 1)
+            only_at_tie = not _try(program, below)[0]
             verdict.counterexample = case
             verdict.failure = describe(program, case, fault, only_at_tie)
             return verdict

@@ -57,6 +57,12 @@ def describe(program: Program, case: Case, fault: Fault, only_at_tie: bool) -> s
         "Reproduce it with this command. With `trace` in place of `mine`, it shows the search.",
         f"  {_command(algorithm, case)}",
     ]
+    if not all(isinstance(source, Path) for source in algorithm.sources):  # a script's own rule
+        lines[-2:] = [
+            "Reproduce it with hui.mine, or hui.trace, where `plugins` lists your own components:",
+            f"  hui.mine({case.transactions}, min_utility={case.min_utility}, "
+            f"algorithm={algorithm.as_document()}, plugins=plugins)",
+        ]
     return f"{headline}\n\n" + indent("\n".join(lines), "  ")
 
 

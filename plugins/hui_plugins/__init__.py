@@ -5,8 +5,10 @@ from pathlib import Path
 
 from hui_framework import hookimpl
 from hui_framework.components import Rule, Search, Structure
+from hui_framework.io.formats import Format, TableReader
 from hui_framework.registry import presets_folder
 from hui_plugins.bounds import utility_bounds as bounds
+from hui_plugins.formats import FORMATS, READERS
 from hui_plugins.orders import item_orders as orders
 from hui_plugins.pruning import (
     all_negative,
@@ -60,6 +62,16 @@ def hui_pruning() -> Iterable[Rule]:
 @hookimpl
 def hui_query_rules() -> Iterable[Rule]:
     return *constraints.ALL, *closed.ALL, *maximal.ALL
+
+
+@hookimpl
+def hui_readers() -> Iterable[TableReader]:
+    return READERS
+
+
+@hookimpl
+def hui_writers() -> Iterable[Format]:
+    return FORMATS
 
 
 @hookimpl

@@ -6,10 +6,15 @@ import types
 
 from hui_framework.jit.kernels import CompileError
 
-_ADVICE = (
-    "Compiled code takes numbers, tuples, numpy arrays and plain functions. Move anything else "
-    "into a prepare step, or run with --debug."
-)
+_ADVICE = "Compiled code takes numbers, tuples, numpy arrays and plain functions."
+_KNOWN = {
+    r"Cannot cast (span\(\w+\)) to (span\(\w+\))": r"a \1 is put in a field that is a \2.",
+    r"Cannot cast .* to span\(": "this field takes a span from hui.keep or hui.borrow.",
+    r"setitem\(readonly array": "items, rows and prepared tables are read-only. Use a .copy().",
+    r"yield in a closure": "a generator cannot be compiled. Write sum([...]), or a loop.",
+    r"reflected (list|set)": r"a \1 from outside the function cannot be compiled. Use an array.",
+    r"found for signature:\s+>>> (.*)": r"this cannot be compiled: there is no \1.",
+}
 
 
 def explain(function: types.FunctionType, error: BaseException, cause: str = "") -> CompileError:
@@ -33,10 +38,9 @@ def _cause(function: types.FunctionType, text: str) -> str:
             kind = type(function.__globals__[name]).__name__
             return f"'{name}' is a {kind}, which cannot be compiled. {_ADVICE}"
         return f"'{name}' is not defined, or cannot be compiled."
-    if "reflected list" in text or "type 'reflected" in text:
-        return f"a list or set from outside the function cannot be compiled. {_ADVICE}"
-    if match := re.search(r"found for signature:\s+>>> (.*)", text):
-        return f"this cannot be compiled: there is no {match[1]}."
+    for pattern, cause in _KNOWN.items():
+        if match := re.search(pattern, text):
+            return match.expand(cause)
     details = (line.strip() for line in text.splitlines())
     first = next((line for line in details if line and not line.startswith("Failed in")), "")
     return f"this cannot be compiled: {first.rstrip('.')}. {_ADVICE}"

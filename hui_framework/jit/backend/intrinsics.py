@@ -82,7 +82,9 @@ def _call(_: Any, *argument_types: Any) -> tuple[Any, Emit]:
 @implements(primitives.as_number)
 def _as_number(answer: Any) -> tuple[Any, Emit]:
     if not isinstance(answer, types.Integer | types.Float):
-        raise primitives.not_a_number(types.unliteral(answer))
+        raise primitives.not_a_number(
+            None if isinstance(answer, types.Optional) else types.unliteral(answer)
+        )
     return answer, lambda _, __, value: value
 
 

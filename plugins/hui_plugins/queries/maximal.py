@@ -24,14 +24,12 @@ def whole_results(data: Database, goal: Goal) -> tuple[Vertical, Array]:
     """By transaction: its allowed items' count if they are surely a result together, else 0."""
     table = vertical(data, goal)
     is_kept = table.allowed[data.items].view(bool)
-
-    def by_row(values: Array) -> Array:
-        return np.diff(np.concatenate([[0], values.cumsum()])[data.starts])
-
-    lengths = by_row(is_kept)
-    is_result = (by_row(data.utilities * is_kept) >= goal.threshold) & (goal.min_support == 1)
+    lengths = data.row_sums(is_kept)
+    is_result = (data.row_sums(data.utilities * is_kept) >= goal.threshold) & (
+        goal.min_support == 1
+    )
     is_result &= (goal.min_length <= lengths) & (lengths <= goal.max_length)
-    is_result &= by_row(np.isin(data.items, goal.include)) == len(goal.include)
+    is_result &= data.row_sums(np.isin(data.items, goal.include)) == len(goal.include)
     if data.losses:  # the same items could lose more in another transaction
         starts = np.concatenate([[0], lengths.cumsum()])
         is_result &= ~contained_rows(starts, data.items[is_kept], data.item_count, is_result, 1)

@@ -1,0 +1,45 @@
+"""Results and databases as Arrow tables, with no Python object for each row."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from hui_framework.database import Database
+from hui_framework.itemsets import Itemsets
+from hui_framework.jit import Array
+
+
+def result_table(itemsets: Itemsets, labels: Sequence[str], places: int, approximate: bool) -> Any:
+    names = pa.array(labels, pa.large_string()).take(itemsets.items)
+    columns = {
+        "items": pa.LargeListArray.from_arrays(itemsets.starts, names),
+        "utility": _amounts(itemsets.utilities, places),
+        "support": itemsets.supports,
+        "length": np.diff(itemsets.starts),
+    }
+    return pa.table(
+        columns | ({"approximate": np.ones(len(itemsets), bool)} if approximate else {})
+    )
+
+
+def lines_table(database: Database) -> Any:
+    rows = np.repeat(np.arange(len(database)), np.diff(database.starts))
+    ids = database.transaction_ids
+    return pa.table(
+        {
+            "transaction": rows + 1 if ids is None else ids.take(rows),
+            "item": pa.array(database.labels, pa.large_string()).take(database.items),
+            "utility": _amounts(database.utilities, database.places),
+        }
+    )
+
+
+def _amounts(scaled: Array, places: int) -> Any:
+    if not places:
+        return pa.array(scaled)
+    halves = np.stack([scaled, scaled >> 63], axis=1)  # 128 bits, the low half first
+    return pa.Array.from_buffers(
+        pa.decimal128(19, places), len(scaled), [None, pa.py_buffer(halves)]
+    )

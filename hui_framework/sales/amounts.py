@@ -1,0 +1,205 @@
+"""Exact numbers from a column: typed ones, or text as people write it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hui_framework.io.assemble import LARGEST_TOTAL, MOST_PLACES, too_large
+from hui_framework.io.decimals import float_decimals, short_decimals
+from hui_framework.io.spmf_lines import Block, parse_numbers
+from hui_framework.jit import Array
+
+_CURRENCY = r"[A-Z]{0,2}\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|kr|zł)"
+_SPACE = r"[\s\x{a0}\x{202f}]"
+
+
+def _pattern(point: str, group: str) -> str:
+    marks = rf"[{group} '’\x{{a0}}\x{{202f}}]"  # noqa: RUF001
+    whole = rf"\d+|[1-9]\d{{0,2}}(?:{marks}\d{{3}})+|[1-9]\d?(?:{marks}\d\d)+{marks}\d{{3}}"
+    return rf"^-?(?:(?:{whole})(?:[{point}]\d*)?|[{point}]\d+)(?:[eE][-+]?\d{{1,3}})?$"
+
+
+_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+@dataclass(frozen=True)
+class Amounts:
+    """`digits / 10**places`. If that cannot hold what stood for binary floats, just `floats`."""
+
+    digits: Array | None
+    places: int
+    floats: Array | None = None  # kept while the numbers came from floats
+
+    def take(self, rows: Array) -> Amounts:
+        digits, floats = (
+            None if part is None else part[rows] for part in (self.digits, self.floats)
+        )
+        return Amounts(digits, self.places, floats)
+
+    def as_floats(self) -> Array:
+        if self.floats is not None:
+            return self.floats
+        assert self.digits is not None
+        return self.digits / 10.0**self.places
+
+    def _size(self, places: int) -> float:
+        """The largest value, counted in units of `places`."""
+        if self.digits is None:
+            return float("inf")
+        largest = max(int(self.digits.max(initial=0)), -int(self.digits.min(initial=0)))
+        return float(max(largest, 1) * 10 ** (places - self.places))
+
+    def minus(self, other: Amounts, source: str) -> Amounts:
+        places = max(self.places, other.places)
+        if (
+            self.digits is None
+            or other.digits is None
+            or self._size(places) + other._size(places) > 9e18
+        ):
+            return self._inexact(other, self.as_floats() - other.as_floats(), source, places)
+        ours, theirs = (
+            self.digits * 10 ** (places - self.places),
+            other.digits * 10 ** (places - other.places),
+        )
+        return Amounts(ours - theirs, places)
+
+    def times(self, other: Amounts, source: str) -> Amounts:
+        places = self.places + other.places
+        fits = self.digits is not None and other.digits is not None and places <= MOST_PLACES
+        if fits and self._size(self.places) * other._size(other.places) > 9e18:
+            fits = bool(np.abs(self.as_floats() * other.as_floats()).max() * 10.0**places < 9e18)
+        if self.digits is None or other.digits is None or not fits:
+            return self._inexact(other, self.as_floats() * other.as_floats(), source, places)
+        return Amounts(self.digits * other.digits, places)
+
+    def _inexact(self, other: Amounts, floats: Array, source: str, places: int) -> Amounts:
+        if self.floats is None and other.floats is None:
+            raise too_large(source, places)
+        return Amounts(None, 0, floats)
+
+    def exact(self, source: str) -> tuple[Array, Array]:
+        """Digits and each one's places, with no more places than the column needs."""
+        if self.digits is None:
+            if not np.abs(self.as_floats()).sum() <= LARGEST_TOTAL:
+                raise too_large(source)
+            return float_decimals(self.as_floats(), str)
+        digits, places = self.digits, self.places
+        while places and not (digits[:1000] % 10).any() and not (digits % 10).any():
+            digits, places = digits // 10, places - 1
+        return digits, np.full(len(digits) * bool(places), places, np.uint8)
+
+
+class NumberColumn:
+    """Each distinct cell is parsed once."""
+
+    def __init__(self, column: Any) -> None:
+        self._is_float = pa.types.is_floating(column.type) and column.type == pa.float64()
+        is_typed = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
+        self._is_typed = is_typed or pa.types.is_decimal(column.type)
+        self.rows, distinct = encoded(column)
+        self.cells = pc.fill_null(pc.utf8_trim_whitespace(distinct.cast(pa.string())), "")
+        self._floats = distinct.to_numpy(zero_copy_only=False) if self._is_float else None
+        self.is_empty: Array = _flags(pc.equal(self.cells, ""))
+
+    @cached_property
+    def _bare(self) -> Any:
+        """Without currency, and with any kind of minus put first."""
+        bare = self.cells
+        if pc.any(pc.match_substring_regex(bare, r"[^-0-9.,]|.-")).as_py():
+            for pattern, replacement in (
+                (rf"^([^0-9]*?){_SPACE}*(?:{_CURRENCY}){_SPACE}*", r"\1"),
+                (rf"{_SPACE}*(?:{_CURRENCY}){_SPACE}*([^0-9]*)$", r"\1"),
+                (r"[\x{2212}\x{2013}]", "-"),
+                (r"^\(\s*([^-]*?)\s*\)$", r"-\1"),
+                (r"^([^-]+?)\s*-$", r"-\1"),
+                (r"^\+([^-])|^(-)\s+", r"\1\2"),
+            ):
+                bare = pc.replace_substring_regex(bare, pattern, replacement)
+        return bare
+
+    @cached_property
+    def fits(self) -> dict[str, Array]:
+        """For each decimal mark, the cells that are numbers with it."""
+        if self._is_typed:
+            return dict.fromkeys(
+                _PATTERNS, _flags(pc.match_substring_regex(self.cells, _PATTERNS["."]))
+            )
+        return {
+            mark: _flags(pc.match_substring_regex(self._bare, _PATTERNS[mark]))
+            for mark in _PATTERNS
+        }
+
+    def votes(self) -> int:
+        """Above zero if more cells need a decimal point than a decimal comma."""
+        point, comma = self.fits["."], self.fits[","]
+        return int((point & ~comma).sum()) - int((comma & ~point).sum())
+
+    def two_way_cell(self) -> int | None:
+        """The first cell that each mark reads as a different number."""
+        marked = _flags(pc.match_substring_regex(self._bare, "[.,]"))
+        cells = np.flatnonzero(marked & self.fits["."] & self.fits[","])
+        return None if self._is_typed or not len(cells) else int(cells[0])
+
+    def currencies(self) -> list[str]:
+        if self._bare is self.cells:
+            return []
+        signs = pc.extract_regex(self.cells, f"(?P<sign>{_CURRENCY})").drop_null().field("sign")
+        return sorted(signs.unique().to_pylist())
+
+    def amounts(self, mark: str) -> Amounts:
+        """By distinct cell. A cell that is no number counts as 0."""
+        if self._floats is not None:
+            return _from_floats(np.where(self.fits["."], self._floats, 0.0))
+        mark = "." if self._is_typed else mark
+        numbers = pc.if_else(pa.array(self.fits[mark]), self._bare, "0")
+        numbers = pc.replace_substring(
+            pc.replace_substring_regex(numbers, f"[^-+0-9eE{mark}]", ""), ",", "."
+        )
+        joined = pc.binary_join(pa.ListArray.from_arrays([0, len(numbers)], numbers), " ")[0]
+        block = Block(
+            text=np.frombuffer(joined.as_buffer().to_pybytes() + b"\n" + bytes(8), np.uint8),
+            digits=(digits := np.zeros(len(numbers), np.int64)),
+            places=(places := np.zeros(len(numbers), np.uint8)),
+        )
+        parse_numbers(block)
+        # Sixteen digits or more after a point is how programs print binary floats.
+        is_printed = bool(((np.abs(digits) >= 10**15) & (places > 0)).any())
+        if is_printed or block.fault:
+            return _from_floats(numbers.cast(pa.float64()).to_numpy())
+        return _aligned(digits, places) or Amounts(None, 0, numbers.cast(pa.float64()).to_numpy())
+
+
+def _from_floats(floats: Array) -> Amounts:
+    short = short_decimals(floats)
+    aligned = short and _aligned(*short)
+    return replace(aligned, floats=floats) if aligned else Amounts(None, 0, floats)
+
+
+def _aligned(digits: Array, places: Array) -> Amounts | None:
+    most = int(places.max(initial=0))
+    powers = 10 ** (most - places.astype(np.int64))
+    return (
+        None if (np.abs(digits) > LARGEST_TOTAL // powers).any() else Amounts(digits * powers, most)
+    )
+
+
+def encoded(column: Any) -> tuple[Array, Any]:
+    """Each row's index among the distinct cells, and those cells. A null is a cell too."""
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    if pa.types.is_null(column.type) or pa.types.is_string_view(column.type):
+        column = column.cast(pa.string())
+    coded = pc.dictionary_encode(column, null_encoding="encode")
+    chunks = coded.chunks if isinstance(coded, pa.ChunkedArray) else [coded]
+    return np.concatenate([chunk.indices.to_numpy() for chunk in chunks]), chunks[-1].dictionary
+
+
+def _flags(booleans: Any) -> Array:
+    flags: Array = booleans.to_numpy(zero_copy_only=False)
+    return flags

@@ -1,0 +1,130 @@
+"""The checked order lines of one sheet."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hui_framework.errors import InputError, count_of
+from hui_framework.io.formats import TableOptions
+from hui_framework.jit import Array
+from hui_framework.notices import notice
+from hui_framework.parallel import for_each
+from hui_framework.sales.amounts import Amounts, NumberColumn, encoded
+from hui_framework.sales.sheets import Sheet
+
+_NUMBER_ROLES = ("utility", "quantity", "price", "cost")
+
+
+class TextColumn:
+    """Identifiers. `007` is not `7`, but a float that holds 7.0 is."""
+
+    def __init__(self, column: Any) -> None:
+        self.rows, distinct = encoded(column)
+        texts = distinct.cast(pa.string())
+        if pa.types.is_floating(distinct.type):
+            is_whole = pc.and_(
+                pc.equal(distinct, pc.floor(distinct)), pc.less(pc.abs(distinct), 2.0**63)
+            )
+            texts = pc.if_else(
+                is_whole, distinct.cast(pa.int64(), safe=False).cast(pa.string()), texts
+            )
+            texts = pc.if_else(pc.is_nan(distinct), "", texts)
+        self.cells = pc.fill_null(pc.utf8_trim_whitespace(texts), "")
+        self.is_empty: Array = pc.equal(self.cells, "").to_numpy(zero_copy_only=False)
+
+
+@dataclass
+class OrderLines:
+    texts: dict[str, TextColumn]  # by role
+    numbers: dict[str, Amounts]  # by role, and then by row
+
+
+def read_lines(
+    sheet: Sheet, chosen: Mapping[str, int], options: TableOptions, threads: int
+) -> OrderLines:
+    is_number = [role in _NUMBER_ROLES for role in chosen]
+    loaded = dict(zip(chosen, sheet.load(list(chosen.values()), is_number), strict=True))
+    if not len(loaded["item"]):
+        raise InputError(f"{sheet.source} has no rows below its header.")
+
+    def convert(role: str) -> Any:
+        try:
+            return (NumberColumn if role in _NUMBER_ROLES else TextColumn)(loaded[role])
+        except pa.ArrowException:
+            name = sheet.names[chosen[role]]
+            raise InputError(
+                f"{sheet.source}: the column {name} holds {loaded[role].type}, not text or numbers."
+            ) from None
+
+    columns = dict(zip(chosen, for_each(convert, list(chosen), threads), strict=True))
+    numbers = {role: column for role, column in columns.items() if role in _NUMBER_ROLES}
+
+    def fail(role: str, row: int, cause: str) -> InputError:
+        name = sheet.names[chosen[role]].strip()
+        return InputError(f"{sheet.source}, {sheet.locate(row)}, column {name}: {cause}")
+
+    marks = {role: options.decimal or _decimal_mark(role, numbers, fail) for role in numbers}
+    faulty = {
+        role: ~column.fits[marks[role]] if role in numbers else column.is_empty
+        for role, column in columns.items()
+        if role != "label"
+    }
+    kept: Any = slice(None)
+    if any(cells.any() for cells in faulty.values()):
+        is_bad = np.any([cells[columns[role].rows] for role, cells in faulty.items()], axis=0)
+        is_blank = np.all([column.is_empty[column.rows] for column in columns.values()], axis=0)
+        bad_rows, kept = np.flatnonzero(is_bad & ~is_blank), np.flatnonzero(~is_bad)
+        if len(bad_rows) and not options.skip_bad_rows:
+            row = int(bad_rows[0])
+            role = next(role for role, cells in faulty.items() if cells[columns[role].rows[row]])
+            cell = columns[role].cells[columns[role].rows[row]].as_py()
+            cause = f"{cell[:60]!r} is not a number" if cell else "the cell is empty"
+            if cell and any(fits[columns[role].rows[row]] for fits in columns[role].fits.values()):
+                cause += f" with the decimal mark {marks[role]!r} of the other cells"
+            rows = count_of(len(bad_rows), "row")
+            raise fail(
+                role,
+                row,
+                f"{cause}. Correct it, or leave out the {rows} like it with --skip-bad-rows.",
+            )
+    else:
+        bad_rows = np.empty(0, np.int64)
+    if options.skip_bad_rows:
+        notice(f"{sheet.source}: skipped {count_of(len(bad_rows) + sheet.skipped(), 'bad row')}.")
+    texts = {role: column for role, column in columns.items() if role not in numbers}
+    for column in texts.values():
+        column.rows = column.rows[kept]
+    amounts = {
+        role: column.amounts(marks[role]).take(column.rows[kept])
+        for role, column in numbers.items()
+    }
+    return OrderLines(texts, amounts)
+
+
+def _decimal_mark(
+    role: str, numbers: dict[str, NumberColumn], fail: Callable[[str, int, str], InputError]
+) -> str:
+    """The column's own cells decide; failing that, those of the other columns."""
+    column = numbers[role]
+    if len(signs := column.currencies()) > 1:
+        cell = pc.index(pc.match_substring(column.cells, signs[1]), True).as_py()
+        raise fail(
+            role,
+            int((column.rows == cell).argmax()),
+            f"it mixes the currencies {' and '.join(signs)}.",
+        )
+    votes = column.votes() or sum(other.votes() for other in numbers.values())
+    if not votes and (cell := column.two_way_cell()) is not None:
+        raise fail(
+            role,
+            int((column.rows == cell).argmax()),
+            f"{column.cells[cell].as_py()!r} could hold a decimal mark or a thousands mark. Say "
+            "which is the decimal mark: --decimal . or --decimal ,",
+        )
+    return "," if votes < 0 else "."

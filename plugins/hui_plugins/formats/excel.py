@@ -1,0 +1,111 @@
+"""Excel workbooks."""
+
+import io
+from typing import Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import python_calamine
+import xlsxwriter
+
+from hui_framework.errors import InputError, LimitError, suggest
+from hui_framework.io.decimals import short_decimals
+from hui_framework.io.formats import TableOptions
+from hui_framework.io.sources import Source
+from hui_framework.sales.sheets import HEADER_ROWS, Sheet, header_row
+from hui_plugins.formats.cells import with_items_joined
+
+_MOST_ROWS, _LONGEST_CELL = 2**20 - 1, 32_767
+
+
+def open_sheet(source: Source, options: TableOptions) -> Sheet:
+    try:
+        with source.open() as file:
+            book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
+        name = _sheet_name(book, options, source.name)
+        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+            skip_empty_area=False
+        )
+    except python_calamine.CalamineError as error:
+        raise InputError(f"Cannot read {source.name} as a workbook: {error}.") from None
+    if not rows:
+        raise InputError(f"{source.name}: the sheet {name!r} is empty.")
+    above = header_row(rows[:HEADER_ROWS], options)[0]
+
+    def load(indexes: list[int], are_numbers: list[bool]) -> list[Any]:
+        columns = ([row[index] for row in rows[above + 1 :]] for index in indexes)
+        return [
+            _numbers(cells) if is_number else pa.array(map(_text, cells), pa.string())
+            for cells, is_number in zip(columns, are_numbers, strict=True)
+        ]
+
+    names = list(map(_text, rows[above]))
+    return Sheet(f"{source.name} (sheet {name})", names, load, lambda row: f"row {above + row + 2}")
+
+
+def _sheet_name(book: Any, options: TableOptions, source: str) -> str:
+    names: list[str] = book.sheet_names
+    if options.sheet is not None:
+        wanted = str(options.sheet).casefold()
+        numbered = [name for number, name in enumerate(names, 1) if str(number) == wanted]
+        for name in [name for name in names if name.casefold() == wanted] + numbered:
+            return name
+        raise InputError(f"{source} has no sheet {options.sheet!r}. {suggest(wanted, names)}")
+    filled = [
+        name
+        for name in names
+        if names[1:] and book.get_sheet_by_name(name, load_merged_cells=False).height
+    ] or names
+    if len(filled) > 1:
+        raise InputError(
+            f"{source} has several sheets: {', '.join(filled)}. Choose one with --sheet."
+        )
+    return filled[0]
+
+
+def _text(cell: Any) -> str:
+    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def _numbers(cells: list[Any]) -> Any:
+    if all(type(cell) in (int, float) or cell == "" for cell in cells):
+        return pa.array([None if cell == "" else float(cell) for cell in cells], pa.float64())
+
+    def spelt(cell: Any) -> str:
+        """A number among text is written so that neither decimal mark can misread it."""
+        if type(cell) is not float:
+            return str(cell)
+        if short := short_decimals(np.array([cell])):
+            return f"{short[0][0]}e-{short[1][0]}"
+        mantissa, exponent = f"{cell:.16e}".replace(".", "").split("e")
+        return f"{mantissa}e{int(exponent) - 16}"
+
+    spellings = {cell: spelt(cell) for cell in {cell for cell in cells if type(cell) is float}}
+    return pa.array(
+        [spellings[cell] if type(cell) is float else str(cell) for cell in cells], pa.string()
+    )
+
+
+def write(table: Any, file: BinaryIO) -> None:
+    if len(table) > _MOST_ROWS:
+        raise LimitError(
+            f"A sheet holds {_MOST_ROWS:,} rows, not {len(table):,}. Write .csv or .parquet."
+        )
+    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, table.column_names, book.add_format({"bold": True}))
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, table.num_columns - 1, 14)
+        if "items" in table.column_names:
+            sheet.set_column(0, 0, 70)
+        columns = (column.to_pylist() for column in with_items_joined(table).columns)
+        for row, cells in enumerate(zip(*columns, strict=True), 1):
+            for column, cell in enumerate(cells):
+                # write_string never makes a formula or a link. Excel keeps only 15 digits.
+                if isinstance(cell, str) or len(str(cell).replace(".", "").strip("-0")) > 15:
+                    if sheet.write_string(row, column, str(cell)):
+                        raise LimitError(
+                            f"A cell holds {_LONGEST_CELL:,} letters at most. Write .csv instead."
+                        )
+                else:
+                    sheet.write(row, column, cell)

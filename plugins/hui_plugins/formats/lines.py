@@ -1,0 +1,46 @@
+"""The formats with one line for each itemset."""
+
+import json
+from collections.abc import Sequence
+
+from hui_framework.io.formats import as_spreadsheet_text
+from hui_framework.io.text import LineFormat, printable
+
+
+def spmf(labels: Sequence[str]) -> LineFormat:
+    # Names that hold spaces are set apart by tabs, as in the input format.
+    separator = "\t" if " " in "".join(labels) else " "
+    return LineFormat(printable, separator, "", f"{separator}#UTIL: ", approximate=" #APPROXIMATE")
+
+
+def jsonl(_: Sequence[str]) -> LineFormat:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    return LineFormat(
+        lambda label: encode(label) if label.isprintable() else json.dumps(label),
+        ", ",
+        '{"items": [',
+        '], "utility": ',
+        ', "support": ',
+        tail="}\n",
+        approximate=', "approximate": true',
+    )
+
+
+def csv(labels: Sequence[str]) -> LineFormat:
+    return LineFormat(
+        lambda label: as_spreadsheet_text(printable(label)).replace('"', '""'),
+        separator_for(labels),
+        head='"',
+        before_utility='",',
+        before_support=",",
+        before_length=",",
+        approximate=",true",
+        header="items,utility,support,length\n",
+        approximate_header="items,utility,support,length,approximate\n",
+    )
+
+
+def separator_for(labels: Sequence[str]) -> str:
+    """What joins the items of one cell: the first of these that no name holds."""
+    text = " ".join(["", *labels, ""])
+    return next((mark for mark in (", ", " | ", " + ", " ¦ ") if mark not in text), " ¦¦ ")

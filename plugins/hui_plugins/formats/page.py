@@ -1,0 +1,24 @@
+"""A result as one HTML page, with a chart and a sortable table."""
+
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import jinja2
+
+from hui_framework.errors import LimitError
+from hui_plugins.formats.cells import with_items_joined
+
+MOST_ROWS = 50_000
+CHARTED = 15
+
+
+def write(table: Any, file: BinaryIO) -> None:
+    if len(table) > MOST_ROWS:
+        raise LimitError(
+            f"A page holds {MOST_ROWS:,} itemsets, not {len(table):,}. Use --top, or write .csv."
+        )
+    template = jinja2.Template(
+        Path(__file__).with_name("page.html").read_text("utf-8"), autoescape=True
+    )
+    rows, approximate = with_items_joined(table).to_pylist(), "approximate" in table.column_names
+    file.write(template.render(rows=rows, charted=rows[:CHARTED], approximate=approximate).encode())
