@@ -94,7 +94,7 @@ class Structure(Component):
     narrow: bool
 
     def functions(self) -> tuple[Function, ...]:
-        return tuple(method for _, method in inspect.getmembers(self.table, inspect.isfunction))
+        return tuple(getattr(self.table, step) for step in _STEPS if hasattr(self.table, step))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -326,3 +326,8 @@ def test_online_retail(cli, data_folder):
             "support_sum": sum(line["support"] for line in found),
         }
         assert all(Decimal(row[key] or total) == total for key, total in totals.items()), totals
+
+
+def test_names_that_look_alike_are_one_item(cli):
+    rows = "1,café crème,1\n2,café\xa0crème,2\n3,cafe\u0301 crème,4\n"
+    assert utilities(hui.mine(saved("a.csv", f"order,item,profit\n{rows}"))) == {"café crème": 7}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -35,6 +36,11 @@ class TextColumn:
                 is_whole, distinct.cast(pa.int64(), safe=False).cast(pa.string()), texts
             )
             texts = pc.if_else(pc.is_nan(distinct), "", texts)
+        if not pc.all(pc.string_is_ascii(texts)).as_py():  # what looks alike is one item
+            spaced = pc.replace_substring(texts, "\xa0", " ").to_pylist()
+            texts = pa.array(
+                [text and unicodedata.normalize("NFC", text) for text in spaced], pa.string()
+            )
         self.cells = pc.fill_null(pc.utf8_trim_whitespace(texts), "")
         self.is_empty: Array = pc.equal(self.cells, "").to_numpy(zero_copy_only=False)
 

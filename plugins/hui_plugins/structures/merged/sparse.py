@@ -8,7 +8,7 @@ import numpy as np
 
 from hui_framework import Frame
 from hui_framework.engine.candidates import add_unmarked, offer_later, unmark
-from hui_framework.engine.frames import SparseRows, borrow, keep
+from hui_framework.engine.frames import POSITIVE_UTILITY, REMAINING, SparseRows, borrow, keep
 from hui_framework.engine.node import RowList, add_cell, begin_rows, end_row
 from hui_framework.engine.rows import find_between, holders_of, sort_distinct
 from hui_framework.jit import Int32s, Lane, simd
@@ -130,16 +130,19 @@ def arrange(table: Table, frame: Frame) -> None:
     buckets[:] = -1
     count = cell = starts[0] = 0
     while cell < len(slots):
-        picked, length, key = cell_rows[cell], 0, 0
+        picked, length, key, ordered = cell_rows[cell], 0, 0, positions[starts[count] :]
+        previous, is_ascending = -1, True  # it always is, under a fixed order
         while cell < len(slots) and cell_rows[cell] == picked:
-            position = unsorted[length] = position_of[slots[cell]]
+            position = ordered[length] = unsorted[length] = position_of[slots[cell]]
+            previous, is_ascending = position, is_ascending & (position > previous)
             utility_at[position] = table.cell_utilities[cell]
             mixed = (position + 1) * 0x2545F4914F6CDD1D
             key += mixed ^ (mixed >> 29)
             length += 1
             cell += 1
-        ordered = positions[starts[count] :][:length]
-        sort_distinct(unsorted[:length], ordered)
+        ordered = ordered[:length]
+        if not is_ascending:
+            sort_distinct(unsorted[:length], ordered)
         bucket = bucket_of(key, bits)
         row = buckets[bucket]
         if row < 0 or not _equal(ordered, positions[starts[row] : starts[row + 1]]):
@@ -187,6 +190,7 @@ def _index_and_sum(table: Table, frame: Frame) -> None:
         measures.remaining[slot] = measures.subtree_utility[slot] = 0
     utility_sum, positive_utility = measures.utility, measures.positive_utility
     remaining, subtree_utility = measures.remaining, measures.subtree_utility
+    in_detail = frame.wanted & (POSITIVE_UTILITY | REMAINING)
     for row in range(table.row_count):
         later, prefix = 0, table.prefixes[row]
         for cell in range(starts[row + 1] - 1, starts[row] - 1, -1):
@@ -195,8 +199,9 @@ def _index_and_sum(table: Table, frame: Frame) -> None:
             next_holder[position + 1] += 1
             slot = live[position]
             utility_sum[slot] += prefix + utility
-            positive_utility[slot] += max(prefix + utility, 0)
-            remaining[slot] += later
+            if in_detail:
+                positive_utility[slot] += max(prefix + utility, 0)
+                remaining[slot] += later
             subtree_utility[slot] += max(prefix + utility + later, 0)
             later += max(utility, 0)
 
