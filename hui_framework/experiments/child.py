@@ -17,10 +17,12 @@ def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
     from hui_framework.jit.kernels import compiler
     from hui_framework.jit.machine_code import toolchain_digest
     from hui_framework.mining import mine
+    from hui_framework.registry import Registry
     from hui_framework.stats import Stopwatch, peak_memory_bytes
 
     compiler.on_compile = compiling.touch
-    toolchain_digest()  # loads LLVM, which belongs to the base
+    toolchain_digest()  # LLVM and the plugins belong to start-up, and to the base memory
+    Registry.installed()
     base, stopwatch, digest = peak_memory_bytes(), Stopwatch(), Digest()
     gc.freeze()
     try:
