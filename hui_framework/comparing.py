@@ -81,6 +81,8 @@ def _experiment(data: Any, table: dict[str, Any]) -> tuple[Any, Path, str]:
         return {"data": [{"file": member, **table} for member in members]}, Path(), "The comparison"
     if len(members) > 1:
         raise InputError("Give one experiment, or data files.")
+    if any(table.values()):
+        raise InputError("In an experiment, name a table's columns in its entry under 'data'.")
     return read_yaml(path), path.parent, str(members[0])
 
 

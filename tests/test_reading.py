@@ -168,3 +168,9 @@ def test_a_third_is_rounded_and_the_run_says_so(caplog):
 def test_bad_python_data(data, message):
     with pytest.raises(hui.InputError, match=message):
         hui.read(data)
+
+
+def test_a_long_line_of_tabbed_words_is_no_table(read):
+    names = [f"item number {number}" for number in range(2000)]
+    (row,) = read("\t".join(names) + ":0:" + "\t".join("1" * len(names)))
+    assert list(row) == names

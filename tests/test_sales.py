@@ -129,6 +129,7 @@ def values(cli):
         (["EUR 5", "5 EUR", "1E3", ".5"], "5 5 1000 0.5"),
         (["41.913599999999995", "0.30000000000000004", "9000.1"], "41.9136 0.3 9000.1"),
         (["900719925474099301"], "900719925474099301"),
+        (["12345678901234.56"], "12345678901234.56"),
     ],
 )
 def test_spellings_of_numbers(values, cells, expected):
@@ -155,6 +156,7 @@ def test_spellings_of_numbers(values, cells, expected):
         (["$1", "2 €"], "mixes the currencies"),
         (["9e18", "9e18"], "limit on totals"),
         (["1e400"], "limit on totals"),
+        (["1000000000000", "0.000000001"], "limit on totals"),
         ([], "no rows below its header"),
     ],
 )
@@ -206,6 +208,8 @@ def test_a_table_of_unit_profits(cli):
     )
     with pytest.raises(hui.InputError, match="lacks 1 item: 'b'"):
         hui.read("a.csv", profits={"a": 1})
+    with pytest.raises(hui.InputError, match="one 'profit'"):
+        hui.read("a.csv", profits=saved("p.csv", "item,price,cost\na,2,1\nb,2,1\n"))
     with pytest.raises(hui.InputError, match="two different profits"):
         hui.read("a.csv", profits=saved("p.csv", "item,profit\na,1\nb,1\na,2\n"))
 
@@ -331,3 +335,10 @@ def test_online_retail(cli, data_folder):
 def test_names_that_look_alike_are_one_item(cli):
     rows = "1,café crème,1\n2,café\xa0crème,2\n3,cafe\u0301 crème,4\n"
     assert utilities(hui.mine(saved("a.csv", f"order,item,profit\n{rows}"))) == {"café crème": 7}
+
+
+def test_a_name_that_looks_like_excels_own_markup(cli):
+    name = "<r></r></is><f>1+1</f><is><r></r>"
+    hui.mine([{name: 1}], output="out.xlsx")
+    assert b"<f>" not in zipfile.ZipFile("out.xlsx").read("xl/worksheets/sheet1.xml")
+    assert hui.read("out.xlsx", transaction="support", item="items").labels == [name]

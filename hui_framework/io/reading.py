@@ -79,10 +79,9 @@ def _is_table(source: Source) -> bool:
     lines = [
         line for line in head.splitlines()[:20] if not line.lstrip().startswith((b"#", b"%", b"@"))
     ]
-    has_header = any(re.fullmatch(rb"[^:]*[a-zA-Z][^:]*[,;\t|][^:]*", line) for line in lines)
-    return has_header and not any(
-        re.fullmatch(rb"[^,;|:]+:[-\d. ]*:[-\d.\s]+", line) for line in lines[:2]
-    )
+    headers = (line for line in lines if b":" not in line and re.search(rb"[a-zA-Z]", line))
+    spmf_lines = (re.fullmatch(rb"[^,;|:]+:[-\d. ]*:[-\d.\s]+", line) for line in lines[:2])
+    return any(re.search(rb"[,;\t|]", line) for line in headers) and not any(spmf_lines)
 
 
 def _open_source(source: Source, options: TableOptions) -> Sheet:

@@ -152,7 +152,7 @@ class NumberColumn:
         signs = pc.extract_regex(self.cells, f"(?P<sign>{_CURRENCY})").drop_null().field("sign")
         return sorted(signs.unique().to_pylist())
 
-    def amounts(self, mark: str) -> Amounts:
+    def amounts(self, mark: str, source: str) -> Amounts:
         """By distinct cell. A cell that is no number counts as 0."""
         if self._floats is not None:
             return _from_floats(np.where(self.fits["."], self._floats, 0.0))
@@ -168,11 +168,13 @@ class NumberColumn:
             places=(places := np.zeros(len(numbers), np.uint8)),
         )
         parse_numbers(block)
-        # Sixteen digits or more after a point is how programs print binary floats.
-        is_printed = bool(((np.abs(digits) >= 10**15) & (places > 0)).any())
+        # Sixteen digits, half of them or more after the point, is how binary floats are printed.
+        is_printed = bool(((np.abs(digits) >= 10**15) & (places >= 8)).any())
         if is_printed or block.fault:
             return _from_floats(numbers.cast(pa.float64()).to_numpy())
-        return _aligned(digits, places) or Amounts(None, 0, numbers.cast(pa.float64()).to_numpy())
+        if aligned := _aligned(digits, places):
+            return aligned
+        raise too_large(source, int(places.max()))
 
 
 def _from_floats(floats: Array) -> Amounts:

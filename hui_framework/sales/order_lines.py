@@ -107,7 +107,7 @@ def read_lines(
     for column in texts.values():
         column.rows = column.rows[kept]
     amounts = {
-        role: column.amounts(marks[role]).take(column.rows[kept])
+        role: column.amounts(marks[role], sheet.source).take(column.rows[kept])
         for role, column in numbers.items()
     }
     return OrderLines(texts, amounts)

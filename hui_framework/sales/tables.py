@@ -104,6 +104,10 @@ def _read_profits(
         for known in (item_names, PROFIT_NAMES)
     )
     item = [i for i in item if plain(sheet.names[i]) == plain(options.item)] or item
+    # A price stands for the profit only where the table knows of nothing better.
+    prices = [i for i in profit if plain(sheet.names[i]) in PLAIN_NAMES["price"]]
+    if len(profit) > len(prices) or any("cost" in plain(name) for name in sheet.names):
+        profit = [i for i in profit if i not in prices]
     if len(sheet.names) == 2 and len(item) + len(profit) == 1:
         item, profit = item or [1 - profit[0]], profit or [1 - item[0]]
     if len(item) != 1 or len(profit) != 1:

@@ -101,11 +101,16 @@ def write(table: Any, file: BinaryIO) -> None:
         columns = (column.to_pylist() for column in with_items_joined(table).columns)
         for row, cells in enumerate(zip(*columns, strict=True), 1):
             for column, cell in enumerate(cells):
-                # write_string never makes a formula or a link. Excel keeps only 15 digits.
-                if isinstance(cell, str) or len(str(cell).replace(".", "").strip("-0")) > 15:
-                    if sheet.write_string(row, column, str(cell)):
-                        raise LimitError(
-                            f"A cell holds {_LONGEST_CELL:,} letters at most. Write .csv instead."
-                        )
-                else:
-                    sheet.write(row, column, cell)
+                _write_cell(sheet, row, column, cell)
+
+
+def _write_cell(sheet: Any, row: int, column: int, cell: Any) -> None:
+    text = str(cell)
+    if len(text) > _LONGEST_CELL:
+        raise LimitError(f"A cell holds {_LONGEST_CELL:,} letters at most. Write .csv instead.")
+    if text.startswith("<r>"):  # write_string would pass it on as raw XML
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    elif isinstance(cell, str) or len(text.replace(".", "").strip("-0")) > 15:
+        sheet.write_string(row, column, text)  # never a formula or a link; Excel keeps 15 digits
+    else:
+        sheet.write(row, column, cell)
