@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO
 
@@ -77,13 +77,8 @@ class Output:
         if path:
             require_writable(path)
 
-    def open(
-        self, labels: Sequence[str], places: int, approximate: bool
-    ) -> AbstractContextManager[Writer]:
-        return self._opened(labels, places, approximate)
-
     @contextmanager
-    def _opened(self, labels: Sequence[str], places: int, approximate: bool) -> Iterator[Writer]:
+    def open(self, labels: Sequence[str], places: int, approximate: bool) -> Iterator[Writer]:
         with writing(self.path) as file:
             yield Writer(file, self.format, labels, places, approximate)
 
