@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -77,10 +77,10 @@ class AsSpmfWrites(Output):
         super().__init__(path, "spmf")
         self._labels = list(map(str, numbers.tolist()))
 
-    def open(
-        self, labels: Sequence[str], places: int, approximate: bool
-    ) -> AbstractContextManager[Writer]:
-        return super().open(self._labels, 0, False)
+    @contextmanager
+    def open(self, labels: Sequence[str], places: int, approximate: bool) -> Iterator[Writer]:
+        with super().open(self._labels, 0, False) as writer:
+            yield writer
 
 
 class Digest:
