@@ -1,52 +1,40 @@
 """Tell the user what to try when a result is empty, too large, or mostly noise."""
 
-import time
 from dataclasses import replace
 
 import numpy as np
 
-from hui_framework.answering import Answering, Progress
+from hui_framework.answering import Answering, local_runs
+from hui_framework.arguments import UNLIMITED
+from hui_framework.budget import Budget
 from hui_framework.config import load_algorithm
-from hui_framework.database import Database, in_own_units
+from hui_framework.database import Catalog, Database, in_own_units
 from hui_framework.engine.program import Program
 from hui_framework.errors import TimeLimitError, count_of
 from hui_framework.itemsets import Itemsets
-from hui_framework.jit.kernels import compiler
-from hui_framework.query import UNLIMITED, Goal
+from hui_framework.query import Goal
 
 _PATIENCE = 2.0  # seconds spent looking for the best utility
 _LONG_BASKET = 15  # items: its subsets alone are tens of thousands
 _FEWEST_FOR_NOISE = 10
 
 
-class Deadline:
-    """Call it to raise once the time is up. Compiling does not count."""
-
-    def __init__(self, seconds: float | None) -> None:
-        self._seconds, self._started = seconds, time.monotonic() - compiler.seconds
-
-    def __call__(self, _: Progress | None = None) -> None:
-        if self._seconds and time.monotonic() - compiler.seconds - self._started > self._seconds:
-            raise TimeLimitError(f"Stopped at the time limit of {self._seconds:g} seconds.")
-
-
-def best_itemsets(
-    database: Database, goal: Goal, threads: int, deadline: Deadline
-) -> Itemsets | None:
+def best_itemsets(database: Database, goal: Goal, threads: int, budget: Budget) -> Itemsets | None:
     """By the default algorithm, or None if the time runs out."""
     try:
-        deadline()
-        return Answering(
-            Program(load_algorithm()), database, goal, threads, on_progress=deadline
-        ).answer()
+        budget()
+        runs = local_runs(Program(load_algorithm()), database, goal, threads)
+        return Answering(runs, goal, threads, on_progress=budget).answer()
     except TimeLimitError:
         return None
 
 
-def on_empty(database: Database, goal: Goal, threads: int) -> str:
+def on_empty(database: Catalog, goal: Goal, threads: int) -> str:
     relaxed = replace(goal, threshold=1, top=1, closed=False, maximal=False)
     within = "" if relaxed == Goal(top=1) else " within the constraints"
-    best = best_itemsets(database, relaxed, threads, Deadline(_PATIENCE))
+    best = None
+    if isinstance(database, Database):
+        best = best_itemsets(database, relaxed, threads, Budget(_PATIENCE))
     if best is None:
         return "No itemset was found. Lower --min-utility, or ask for --top 20."
     if not len(best):
@@ -62,19 +50,23 @@ def on_empty(database: Database, goal: Goal, threads: int) -> str:
     )
 
 
-def on_too_many(database: Database, goal: Goal, streams: bool) -> str:
-    """The likely cause, and the options that would help."""
+def _flooding_baskets(database: Database, goal: Goal) -> str:
     lengths = np.diff(database.starts)
     gains = database.row_sums(np.maximum(database.utilities, 0))
     rich = np.flatnonzero((gains >= goal.threshold) & (lengths >= _LONG_BASKET))
-    cause = ""
-    if len(rich) and goal.min_support == 1 and not goal.top:
-        longest = rich[lengths[rich].argmax()]
-        cause = (
-            f" The cause is likely {count_of(len(rich), 'long transaction')} rich enough to reach "
-            "the threshold alone, in a flood of subsets: transaction "
-            f"{database.transaction_name(longest)} has {lengths[longest]:,} items."
-        )
+    if not len(rich) or goal.min_support > 1 or goal.top:
+        return ""
+    longest = rich[lengths[rich].argmax()]
+    return (
+        f" The cause is likely {count_of(len(rich), 'long transaction')} rich enough to reach "
+        "the threshold alone, in a flood of subsets: transaction "
+        f"{database.transaction_name(longest)} has {lengths[longest]:,} items."
+    )
+
+
+def on_too_many(database: Catalog, goal: Goal, streams: bool) -> str:
+    """The likely cause, and the options that would help."""
+    cause = _flooding_baskets(database, goal) if isinstance(database, Database) else ""
     options = {
         "a lower --top" if goal.top else "--top 20": True,
         "a higher --min-utility": True,

@@ -5,23 +5,24 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
+from hui_framework.algorithm import Algorithm
 from hui_framework.bitmaps import contained_rows
 from hui_framework.database import Database
+from hui_framework.engine.found import Batch
 from hui_framework.engine.program import Program
 from hui_framework.engine.run import Run
 from hui_framework.errors import LimitError, TooManyResultsError
-from hui_framework.estimates import guess_threshold
 from hui_framework.itemsets import Itemsets
 from hui_framework.query import Goal
 from hui_framework.selection import holding
 from hui_framework.sinks import Sink, TopSink, require_within
 
 DEFAULT_MAX_RESULTS = 10_000_000
-_COUNTERS = ("nodes", "candidates", "joins")
+_SUMMED = ("jobs", "worker_seconds")  # details, over the passes
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,33 @@ class Progress:
     itemsets: int
 
 
+class AnyRun(Protocol):
+    """A `Run` in this process, or its like on a cluster."""
+
+    algorithm: Algorithm
+    phase: str
+    total: int
+    details: dict[str, Any]
+
+    def guess_threshold(self, top: int) -> tuple[int, int]: ...
+    def raise_threshold(self, utility: int, length: int) -> None: ...
+    def execute(
+        self, threshold: int, deliver: Callable[[Batch], None], on_tick: Callable[[], None]
+    ) -> None: ...
+    def counts(self) -> Counter[str]: ...
+    def pruned(self) -> Counter[str]: ...
+
+
+def local_runs(program: Program, database: Database, goal: Goal, threads: int) -> Callable[[], Run]:
+    searched = holding(database, goal.include, threads)
+    return lambda: Run(program, searched, goal, 1 if program.debug else threads)
+
+
 @dataclass
 class Answering:
     """With `stream`, a query that can be streamed is, and `answer` returns no itemsets."""
 
-    program: Program
-    database: Database
+    new_run: Callable[[], AnyRun]
     goal: Goal
     threads: int = 1
     cap: int | None = None
@@ -50,39 +72,34 @@ class Answering:
     details: dict[str, Any] = field(default_factory=dict)
 
     def answer(self) -> Itemsets:
-        if self.goal.include:
-            self.database = holding(self.database, self.goal.include, self.threads)
         if self.goal.maximal:
             return self._maximal()
         if self.goal.top:
             return self._top(self.goal.top)
         sink = Sink(self.cap, self.stream)
-        self._execute(self._new_run(), sink, self.goal.threshold)
+        self._execute(self.new_run(), sink, self.goal.threshold)
         return sink.ranked(self.threads)
 
-    def _new_run(self) -> Run:
-        return Run(
-            self.program, self.database, self.goal, 1 if self.program.debug else self.threads
-        )
-
-    def _execute(self, run: Run, sink: Sink | TopSink, threshold: int) -> None:
+    def _execute(self, run: AnyRun, sink: Sink | TopSink, threshold: int) -> None:
         def on_tick() -> None:
-            self.on_progress(
-                Progress(run.phase, run.count("done"), run.total, run.count("nodes"), sink.count)
-            )
+            now = run.counts()
+            self.on_progress(Progress(run.phase, now["done"], run.total, now["nodes"], sink.count))
 
         run.execute(threshold, sink.deliver, on_tick)
-        self.counts.update({counter: run.count(counter) for counter in _COUNTERS})
+        self.counts.update(run.counts())
+        del self.counts["done"]
         self.pruned.update(run.pruned())
-        self.details |= run.details
+        for name, value in run.details.items():
+            self.details[name] = value + self.details.get(name, 0) if name in _SUMMED else value
 
     def _top(self, top: int) -> Itemsets:
         """Start from a guess. If fewer than K itemsets reach it, go lower and start again."""
-        run, floor = self._new_run(), self.goal.threshold
-        guess = max(floor, guess_threshold(self.database, self.goal, top, run.builder))
+        run, floor = self.new_run(), self.goal.threshold
+        guess, ceiling = run.guess_threshold(top)
+        guess = max(floor, guess)
         # A search that finds nothing until its end cannot raise the threshold: come from above.
-        rises = "rising-threshold" in self.program.algorithm.search.component.provides
-        threshold = guess if rises else max(guess, int(run.builder.totals["twu"].max()))
+        rises = "rising-threshold" in run.algorithm.search.component.provides
+        threshold = guess if rises else max(guess, ceiling)
         step = 10  # percent
         while True:
             sink = TopSink(top, self.cap, run.raise_threshold)
@@ -93,13 +110,13 @@ class Answering:
             lower = max(floor, threshold * (100 - step) // 100)
             threshold = max(lower, guess) if threshold > guess else lower
             step = min(3 * step, 90) if rises else 20
-            run = self._new_run()
+            run = self.new_run()
 
     def _maximal(self) -> Itemsets:
         """The rules leave every maximal itemset and few others. Those lie inside another one."""
         sink = Sink(max(self.cap or 0, DEFAULT_MAX_RESULTS))
         try:
-            self._execute(self._new_run(), sink, self.goal.threshold)
+            self._execute(self.new_run(), sink, self.goal.threshold)
         except TooManyResultsError as error:
             raise LimitError(
                 f"{str(error).split(' itemsets')[0]} candidates for --maximal, the cap. Raise "
@@ -107,10 +124,8 @@ class Answering:
             ) from None
         found = sink.unranked(self.threads)
         found = found.taken(np.argsort(-np.diff(found.starts)))  # supersets are then met early
-        every = np.ones(len(found), bool)
-        inside = contained_rows(
-            found.starts, found.items, self.database.item_count, every, self.threads
-        )
+        every, item_count = np.ones(len(found), bool), int(found.items.max(initial=0)) + 1
+        inside = contained_rows(found.starts, found.items, item_count, every, self.threads)
         maximal = found.taken(np.flatnonzero(~inside)).ranked(self.threads).first(self.goal.top)
         require_within(len(maximal), self.cap)
         return maximal

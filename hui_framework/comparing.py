@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hui_framework.config import AlgorithmSource, as_list, located
-from hui_framework.errors import InputError
+from hui_framework.arguments import as_list
+from hui_framework.config import AlgorithmSource
+from hui_framework.errors import InputError, located
+from hui_framework.files import scratch_folder
 from hui_framework.io.output import make_folder
 from hui_framework.io.reading import TABLE_OPTIONS, read
 from hui_framework.io.sources import PathLike
@@ -26,6 +30,8 @@ def compare(
     *,
     out: PathLike | None = None,
     data_dir: PathLike | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
     progress: Callable[[int, int, str], None] | None = None,
     **options: Any,
 ) -> Comparison:
@@ -33,6 +39,7 @@ def compare(
 
     `options` are the keys of an experiment (docs/comparing.md), and override its own. With `out`,
     results are saved there as they arrive, and a second call runs only what is missing or changed.
+    With a Dask `scheduler` or `client`, the runs are spread over its workers.
     """
     from hui_framework.experiments.comparison import Comparison
     from hui_framework.experiments.design import design
@@ -45,13 +52,23 @@ def compare(
     overrides = {key: value for key, value in overrides.items() if as_list(value)}
     if isinstance(document, Mapping):
         document = _overridden(dict(document), overrides)
-    with tempfile.TemporaryDirectory(prefix="hui-") as scratch:
+    with scratch_folder() as scratch, ExitStack() as opened:
         with located(label):
-            experiment = design(document, folder, Path(data_dir or folder), Path(scratch))
+            experiment, bench = design(document, folder, Path(data_dir or folder), scratch), None
+        if scheduler is not None or client is not None:
+            from hui_framework.cluster.connection import connect
+            from hui_framework.cluster.trials import measure_on
+
+            used = [one.algorithm for one in experiment.contestants if one.algorithm]
+            cluster = opened.enter_context(connect(scheduler, client, used, lambda: None))
+            bench = partial(measure_on, cluster)
+            if document.get("threads") is None:
+                fewest = min(machine.threads for machine in cluster.awaited_machines())
+                experiment = replace(experiment, threads=fewest)
         if out is not None:
             make_folder(Path(out))
         journal = Journal(None if out is None else Path(out, "runs.jsonl"))
-        runner = Runner(experiment, journal, progress or (lambda *_: None))
+        runner = Runner(experiment, journal, progress or (lambda *_: None), bench)
         comparison = Comparison(experiment, runner.run(), runner.reused, runner.measured)
     if out is not None:
         comparison.write(Path(out))

@@ -48,6 +48,10 @@ class Component:
         """Those that are compiled."""
         return ()
 
+    def all_code(self) -> tuple[Function, ...]:
+        """Those that run in Python too."""
+        return self.functions()
+
     def __str__(self) -> str:
         return f"the {'pruning rule' if self.kind == 'pruning' else self.kind} '{self.name}'"
 
@@ -72,6 +76,9 @@ class Rule(Component):
 
     def functions(self) -> tuple[Function, ...]:
         return (self.py_func,)
+
+    def all_code(self) -> tuple[Function, ...]:
+        return (self.py_func, self.prepare) if self.prepare else (self.py_func,)
 
     def own_parameters(self) -> list[str]:
         return list(inspect.signature(self.py_func).parameters)[2 if self.prepare else 1 :]
@@ -101,6 +108,9 @@ class Structure(Component):
 class Search(Component):
     function: Function
     provides: frozenset[str] = field(default_factory=frozenset)
+
+    def all_code(self) -> tuple[Function, ...]:
+        return (self.function,)
 
 
 def bound(
@@ -192,6 +202,8 @@ def structure(
             )
         if "support" not in early or "utility" not in early | late:
             raise InputError(f"{origin}: a structure must measure 'support' and 'utility'.")
+        # A worker that is sent the class has no module in which to look their names up.
+        table.__annotations__ = typing.get_type_hints(table, include_extras=True)
         defaults = {key: vars(table)[key] for key in fields_of(table) if key in vars(table)}
         for key in defaults:
             delattr(table, key)  # it would hide the field

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias, cast
 
 from hui_framework.algorithm import KINDS, LISTS, Algorithm, Choice
+from hui_framework.arguments import as_list
 from hui_framework.components import Component, Value
-from hui_framework.errors import InputError, suggest
+from hui_framework.database import Catalog
+from hui_framework.errors import HuiError, InputError, located, suggest
 from hui_framework.registry import PluginSource, Registry
 from hui_framework.yaml_files import parse_yaml, read_yaml
 
@@ -150,19 +151,24 @@ class _Loader:
         choices[key] = old + new if edit.endswith("+") else new
 
 
-@contextmanager
-def located(place: str) -> Iterator[None]:
-    """Put a place before the message of any InputError."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+def require_exact(algorithm: Algorithm, data: Catalog) -> None:
+    """Refuse a composition that could miss itemsets of this data."""
+    if data.losses and (unfit := algorithm.unfit_for_losses()):
+        raise InputError(
+            f"{data.source} has negative utilities ({data.first_loss()}), and "
+            f"{' and '.join(map(str, unfit))} of {algorithm.name} cannot take them. "
+            f"Use an algorithm that can: {', '.join(_exact_with_losses())}."
+        )
 
 
-def as_list(value: Any) -> list[Any]:
-    return (
-        [] if value is None else list(value) if isinstance(value, list | tuple | range) else [value]
-    )
+def _exact_with_losses() -> Iterable[str]:
+    for name in sorted(Registry.installed().algorithms):
+        try:
+            algorithm = load_algorithm(name)
+        except HuiError:
+            continue
+        if not algorithm.unfit_for_losses() and not algorithm.lossy_rules():
+            yield name
 
 
 def setting_pairs(settings: Settings) -> Iterable[tuple[str, Any]]:

@@ -6,9 +6,8 @@ from typing import Any
 from hui_framework.errors import InputError
 from hui_framework.io.output import Output, require_writable, writing
 from hui_framework.io.reading import Data, read
-from hui_framework.io.sources import PathLike
+from hui_framework.io.sources import PathLike, input_files
 from hui_framework.io.spmf_writer import write_spmf
-from hui_framework.mining import input_files
 from hui_framework.notices import notice
 
 

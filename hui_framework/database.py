@@ -1,5 +1,6 @@
 """Transactions in memory, in exact scaled integers."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -11,33 +12,28 @@ import numpy as np
 from hui_framework.jit import Array
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Database:
-    """Transaction `t` holds `items[starts[t]:starts[t + 1]]`, each item once.
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Catalog(ABC):
+    """What a query needs to know of the data, wherever its transactions lie.
 
     Items are numbered in the order of their labels. A utility of 12.5 with `places=2` is held as
-    1250. The arrays are read-only.
+    1250.
     """
 
-    starts: Array  # int64
-    items: Array  # int32
-    utilities: Array  # int64
     labels: Sequence[str]
     places: int
     gains: int  # the sum of the positive utilities
     losses: int  # the size of the sum of the negative ones
     source: str
-    transaction_ids: Any = None  # from a table: an Arrow array
-    aliases: Mapping[str, int] = field(
-        default_factory=dict
-    )  # item codes, where labels replace them
+    aliases: Mapping[str, int] = field(default_factory=dict)  # the codes that labels replace
 
-    def __post_init__(self) -> None:
-        for array in (self.starts, self.items, self.utilities):
-            array.flags.writeable = False
-
+    @abstractmethod
     def __len__(self) -> int:
-        return len(self.starts) - 1
+        """The number of transactions."""
+
+    @abstractmethod
+    def first_loss(self) -> str:
+        """Where a negative utility lies, in words."""
 
     def __repr__(self) -> str:
         return f"<Database {self.source}: {len(self):,} transactions, {self.item_count:,} items>"
@@ -45,6 +41,23 @@ class Database:
     @property
     def item_count(self) -> int:
         return len(self.labels)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Database(Catalog):
+    """Transaction `t` holds `items[starts[t]:starts[t + 1]]`, each item once. All is read-only."""
+
+    starts: Array  # int64
+    items: Array  # int32
+    utilities: Array  # int64
+    transaction_ids: Any = None  # from a table: an Arrow array
+
+    def __post_init__(self) -> None:
+        for array in (self.starts, self.items, self.utilities):
+            array.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
 
     @property
     def longest(self) -> int:

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from hui_framework.advice import Deadline, best_itemsets
+from hui_framework.advice import best_itemsets
+from hui_framework.budget import Budget
 from hui_framework.database import in_own_units
-from hui_framework.errors import InputError, count_of
+from hui_framework.errors import count_of
 from hui_framework.io.reading import Data, read
 from hui_framework.io.text import printable_lines
 from hui_framework.parallel import thread_count
@@ -64,12 +65,11 @@ def describe(
     data: Data, *, time_limit: float = DEFAULT_SECONDS, threads: int | None = None, **table: Any
 ) -> Description:
     """Statistics, and the thresholds for 10, 100 and 1,000 itemsets if found in `time_limit`."""
-    if not time_limit > 0:
-        raise InputError(f"--time-limit must be a number above zero, not {time_limit!r}.")
+    Budget(time_limit)  # refuse a bad one before reading
     database, thresholds, out_of_time = read(data, threads=threads, **table), {}, False
-    deadline, places, utilities = Deadline(time_limit), database.places, database.utilities
+    budget, places, utilities = Budget(time_limit), database.places, database.utilities
     for size in _SIZES:
-        best = best_itemsets(database, Goal(top=size), thread_count(threads), deadline)
+        best = best_itemsets(database, Goal(top=size), thread_count(threads), budget)
         out_of_time = best is None
         if best:
             thresholds[len(best)] = in_own_units(int(best.utilities[-1]), places)

@@ -1,6 +1,12 @@
 """The errors that users meet, each with its exit status."""
 
-from collections.abc import Iterable
+import errno
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# How Python, the loader and Arrow say that the system refused memory, other than by MemoryError.
+_REFUSALS = ("can't start new thread", "failed to map segment", "Failed to launch worker thread")
 
 
 class HuiError(Exception):
@@ -29,8 +35,29 @@ class TimeLimitError(LimitError):
     pass
 
 
+class MemoryLimitError(LimitError):
+    pass
+
+
 class TooManyResultsError(LimitError):
     pass
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put a place before the message of any InputError."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}") from None
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    return (
+        isinstance(error, MemoryError)
+        or getattr(error, "errno", None) == errno.ENOMEM
+        or any(words in str(error) for words in _REFUSALS)
+    )
 
 
 def suggest(name: object, valid: Iterable[str]) -> str:

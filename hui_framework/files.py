@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+_unfinished: set[Path] = set()
+
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
@@ -16,12 +18,53 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
             yield stream
         return
     path = path.resolve()
-    partial = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.partial")
-    try:
+    with _temporary(_hidden_beside(path)) as partial:
         with partial.open("xb") as file:
             if path.exists():
                 shutil.copymode(path, partial)
             yield file
         partial.replace(path)
+
+
+@contextmanager
+def whole_folder(path: Path) -> Iterator[Path]:
+    """A new folder to fill. Whatever is put beside it goes at the end."""
+    with _temporary(_hidden_beside(path.resolve())) as partial:
+        (folder := partial / "whole").mkdir(parents=True)
+        yield folder
+        folder.rename(path)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    import tempfile
+
+    with _temporary(Path(tempfile.mkdtemp(prefix="hui-"))) as folder:
+        yield folder
+
+
+def discard_unfinished() -> None:
+    """For a process that must end without unwinding."""
+    for path in list(_unfinished):
+        _remove(path)
+
+
+def _hidden_beside(path: Path) -> Path:
+    return path.with_name(f".{path.name[:50]}.{os.urandom(4).hex()}.partial")
+
+
+@contextmanager
+def _temporary(path: Path) -> Iterator[Path]:
+    _unfinished.add(path)
+    try:
+        yield path
     finally:
-        partial.unlink(missing_ok=True)
+        _remove(path)
+        _unfinished.discard(path)
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)

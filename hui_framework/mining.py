@@ -9,29 +9,32 @@ from typing import Any
 
 import numpy as np
 
-from hui_framework.advice import Deadline, on_empty, on_noise, on_too_many
+from hui_framework.advice import on_empty, on_noise, on_too_many
 from hui_framework.algorithm import Algorithm
 from hui_framework.answering import DEFAULT_MAX_RESULTS, Answering, Progress
+from hui_framework.arguments import whole_number
+from hui_framework.budget import Budget
 from hui_framework.config import (
     DEFAULT_ALGORITHM,
     AlgorithmSource,
     Settings,
-    as_list,
     load_algorithm,
+    require_exact,
 )
-from hui_framework.database import Database, in_own_units
+from hui_framework.database import in_own_units
 from hui_framework.engine.program import Program
-from hui_framework.errors import HuiError, InputError, LimitError, TooManyResultsError
+from hui_framework.errors import InputError, LimitError, TooManyResultsError
 from hui_framework.io.output import Output, require_writable
-from hui_framework.io.reading import Data, read
-from hui_framework.io.sources import PathLike
+from hui_framework.io.reading import Data
+from hui_framework.io.sources import PathLike, input_files
 from hui_framework.itemsets import Itemsets
 from hui_framework.jit.kernels import compiler
 from hui_framework.notices import notice
 from hui_framework.parallel import thread_count
-from hui_framework.query import Amount, Query, whole_number
-from hui_framework.registry import PluginSource, Registry, is_built_in
+from hui_framework.query import Amount, Query
+from hui_framework.registry import PluginSource, is_built_in
 from hui_framework.result import Result
+from hui_framework.sites import ThisMachine
 from hui_framework.stats import Stopwatch, peak_memory_bytes
 
 Receiver = Callable[[Itemsets], None]
@@ -53,8 +56,11 @@ def mine(
     plugins: PluginSource | Iterable[PluginSource] = (),
     set: Settings = (),
     threads: int | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
     max_results: int | None = None,
     time_limit: float | None = None,
+    memory_limit: str | None = None,
     output: PathLike | Output | Receiver | None = None,
     format: str | None = None,
     stream: bool = False,
@@ -65,13 +71,12 @@ def mine(
 ) -> Result:
     """Find the itemsets that reach `min_utility` (a number or "2%"), or the `top` K; by default 20.
 
-    The keywords mirror the options of `hui mine`. With `stream`, itemsets go to `output` as they
-    are found, and the result holds only `stats`. `advice` logs what to try after a poor result.
-    Other keywords go to `hui.read`.
+    The keywords mirror the options of `hui mine`. `client` is a Dask client, in place of a
+    `scheduler`'s address. With `stream`, itemsets go to `output` as they are found, and the result
+    holds only `stats`. `advice` logs what to try after a poor result. Other keywords go to
+    `hui.read`.
     """
-    if time_limit is not None and not (isinstance(time_limit, int | float) and time_limit > 0):
-        raise InputError(f"--time-limit must be a number above zero, not {time_limit!r}.")
-    deadline, stopwatch, compiled = Deadline(time_limit), Stopwatch(), compiler.compiled
+    budget, stopwatch, compiled = Budget(time_limit, memory_limit), Stopwatch(), compiler.compiled
     query = Query(
         min_utility=min_utility,
         top=top,
@@ -88,50 +93,57 @@ def mine(
     output = Output(Path(output), format) if isinstance(output, str | os.PathLike) else output
     if stream and output is None:
         raise InputError("stream=True needs an output: a file, or a function that takes itemsets.")
-    if stream and isinstance(output, Output) and not output.format.lines:
-        raise InputError(f"{output.format.name} cannot be streamed. Write .csv, .jsonl or .txt.")
     if isinstance(output, Output) and output.path:
         require_writable(output.path, input_files(data, algorithm, plugins, table.get("profits")))
     with stopwatch.phase("compile"):
         program = _program(load_algorithm(algorithm, plugins, set), bool(plugins), debug)
-    with stopwatch.phase("read"):
-        database = read(data, threads=threads, **table)
-    require_exact(program.algorithm, database)
-    goal, lossy, tally = query.goal(database), program.algorithm.lossy_rules(), _Tally()
+    lossy, tally = program.algorithm.lossy_rules(), _Tally()
 
     def on_progress(now: Progress) -> None:
-        deadline()
+        budget()
         if progress:
             progress(now)
 
-    with ExitStack() as files:
-        writer = None
+    with ExitStack() as opened:
+        site = ThisMachine(program, threads, cap)
+        if scheduler is not None or client is not None:
+            from hui_framework.cluster.site import on_cluster
+
+            site = opened.enter_context(on_cluster(site, scheduler, client, budget))
+        if stream and isinstance(output, Output):
+            site.require_streamable(output)
+        with stopwatch.phase("read"):
+            database = site.read(data, table)
+        budget()
+        require_exact(program.algorithm, database)
+        goal, files, writer = query.goal(database), opened.enter_context(ExitStack()), None
         if isinstance(output, Output):
-            writer = files.enter_context(output.open(database.labels, database.places, bool(lossy)))
+            writer = files.enter_context(site.open(output, database, stream))
         tally.then = writer.write if writer else output if callable(output) else None
-        answering = Answering(
-            program, database, goal, threads, cap, tally if stream else None, on_progress
-        )
         with stopwatch.phase("mine"):
+            runs = site.runs(database, goal)
+            answering = Answering(runs, goal, threads, cap, tally if stream else None, on_progress)
             try:
                 itemsets = answering.answer()
             except TooManyResultsError as error:
                 raise LimitError(f"{error}{on_too_many(database, goal, stream)}") from None
+        budget()
         with stopwatch.phase("write"):
             if writer:
                 tally.then = None
                 writer.finish(itemsets, threads)
             tally(itemsets)
             files.close()
+        count, about_site = tally.count + site.written_elsewhere, site.stats()
     least = int(itemsets.utilities[-1]) if goal.top and len(itemsets) else goal.threshold
     stats: dict[str, Any] = {
         "algorithm": program.algorithm.name,
-        "itemsets": tally.count,
+        "itemsets": count,
         "approximate": bool(lossy),
         "min_utility": in_own_units(least, database.places),
         "transactions": len(database),
         "items": database.item_count,
-        "threads": 1 if program.debug else threads,
+        **about_site,
         **answering.counts,
         "pruned": dict(answering.pruned),
         **answering.details,
@@ -142,13 +154,12 @@ def mine(
     }
     if lossy:
         notice(f"This result is approximate: {', '.join(lossy)} may have dropped itemsets.")
-    if advice and not tally.count:
+    if advice and not count:
         notice(on_empty(database, goal, threads))
     elif advice and (noise := on_noise(goal, tally.count, tally.single_orders)):
         notice(noise)
-    return Result(
-        Itemsets.empty(0, 0) if stream else itemsets, database.labels, database.places, stats
-    )
+    kept = Itemsets.empty(0, 0) if stream else itemsets
+    return Result(kept, database.labels, database.places, stats)
 
 
 class _Tally:
@@ -177,30 +188,3 @@ def _program(algorithm: Algorithm, has_plugins: bool, debug: bool) -> Program:
             "pruning+=NAME, order=NAME or structure=NAME."
         )
     return program
-
-
-def input_files(*arguments: Any) -> list[Path]:
-    """The existing files that some arguments name."""
-    given = (item for argument in arguments for item in as_list(argument))
-    named = (Path(item) for item in given if isinstance(item, str | os.PathLike))
-    return [path for path in named if path.is_file()]
-
-
-def require_exact(algorithm: Algorithm, database: Database) -> None:
-    """Refuse a composition that could miss itemsets of this data."""
-    if database.losses and (unfit := algorithm.unfit_for_losses()):
-        raise InputError(
-            f"{database.source} has negative utilities ({database.first_loss()}), and "
-            f"{' and '.join(map(str, unfit))} of {algorithm.name} cannot take them. "
-            f"Use an algorithm that can: {', '.join(_exact_with_losses())}."
-        )
-
-
-def _exact_with_losses() -> Iterable[str]:
-    for name in sorted(Registry.installed().algorithms):
-        try:
-            algorithm = load_algorithm(name)
-        except HuiError:
-            continue
-        if not algorithm.unfit_for_losses() and not algorithm.lossy_rules():
-            yield name

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import math
-import reprlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
-from numbers import Integral
 from typing import Any, TypeAlias
 
-from hui_framework.database import Database
+from hui_framework.arguments import UNLIMITED, whole_number
+from hui_framework.database import Catalog
 from hui_framework.errors import InputError, count_of
+from hui_framework.jit import Array
 
 Amount: TypeAlias = int | float | Decimal | str
 
 DEFAULT_TOP = 20
-UNLIMITED = 2**62
+EARLIER, ANCHOR, LATER = range(3)  # in `Goal.group`
 
 
 @dataclass(frozen=True)
@@ -45,14 +45,8 @@ class Level:
         exact = self.value * (Fraction(whole, 100) if self.is_percent else unit)
         return max(1, min(math.ceil(exact), whole + 1))
 
-    def threshold(self, database: Database) -> int:
+    def threshold(self, database: Catalog) -> int:
         return self.least(database.gains, 10**database.places)
-
-
-def whole_number(given: object, option: str) -> int:
-    if isinstance(given, bool) or not isinstance(given, Integral) or int(given) < 1:
-        raise InputError(f"{option} takes a whole number above zero, not {reprlib.repr(given)}.")
-    return min(int(given), UNLIMITED)
 
 
 @dataclass(frozen=True)
@@ -68,6 +62,9 @@ class Goal:
     exclude: tuple[int, ...] = ()
     closed: bool = False
     maximal: bool = False
+    # For data that is mined in groups of items: each item's place beside the current group. An
+    # itemset is then wanted if it holds an anchor and no earlier item.
+    group: Array | None = field(default=None, compare=False)
 
     @property
     def is_condensed(self) -> bool:
@@ -121,7 +118,7 @@ class Query:
                 "Give --closed or --maximal, not both. Maximal itemsets are closed too."
             )
 
-    def goal(self, database: Database) -> Goal:
+    def goal(self, database: Catalog) -> Goal:
         include = tuple(dict.fromkeys(item_numbers(database, self._include, "--include")))
         exclude = item_numbers(database, self._exclude, "--exclude")
         if both := set(include) & set(exclude):
@@ -145,7 +142,7 @@ def as_labels(given: Any) -> list[str]:
     return list(dict.fromkeys(map(str, given if several else [] if given is None else [given])))
 
 
-def item_numbers(database: Database, labels: Sequence[str], option: str) -> tuple[int, ...]:
+def item_numbers(database: Catalog, labels: Sequence[str], option: str) -> tuple[int, ...]:
     number_of = {label: number for number, label in enumerate(database.labels)} if labels else {}
     number_of = {**database.aliases, **number_of}
     for label in labels:

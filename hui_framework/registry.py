@@ -179,3 +179,23 @@ def _from_entry_points() -> Registry:
 
 def is_built_in(component: Component) -> bool:
     return _from_entry_points().packages.get(component.name) == BUILT_IN
+
+
+def installed_packages(components: Iterable[Component]) -> set[str]:
+    """The packages that offer any of these."""
+    installed = _from_entry_points()
+    offered = (item.name for item in components if installed.components.get(item.name) is item)
+    return {installed.packages[name] for name in offered}
+
+
+@cache
+def source_digest() -> str:
+    """Of the runtime and the built-in plugins."""
+    import hashlib
+    from importlib.util import find_spec
+
+    entries = metadata.distribution(BUILT_IN).entry_points.select(group=hookspecs.PROJECT)
+    specs = (find_spec(name) for name in ("hui_framework", *(entry.module for entry in entries)))
+    folders = [Path(spec.origin).parent for spec in specs if spec and spec.origin]
+    files = (file for folder in folders for file in sorted(folder.rglob("*.py")))
+    return hashlib.sha256("".join(file.read_text("utf-8") for file in files).encode()).hexdigest()

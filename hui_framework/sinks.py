@@ -18,7 +18,7 @@ class Sink:
     def __init__(self, cap: int | None, stream: Callable[[Itemsets], None] | None = None) -> None:
         self.count = 0
         self._cap, self._stream = cap, stream
-        self._batches: list[Batch] = []
+        self.batches: list[Batch] = []
         self._lock = threading.Lock()
         self._items, self._numbers = Spare(np.int32), Spare(np.int64)
 
@@ -33,10 +33,10 @@ class Sink:
             batch.write_into(itemsets, 0, 0)
             self._stream(itemsets)
         else:
-            self._batches.append(replace(batch, stream=batch.stream.copy()))
+            self.batches.append(replace(batch, stream=batch.stream.copy()))
 
     def unranked(self, threads: int) -> Itemsets:
-        batches, self._batches = self._batches, []
+        batches, self.batches = self.batches, []
         firsts = np.cumsum([0, *(batch.count for batch in batches)])
         offsets = np.cumsum([0, *(batch.volume for batch in batches)])
         itemsets = Itemsets.empty(firsts[-1], offsets[-1])

@@ -1,6 +1,7 @@
 """Load YAML safely: plain data only, no repeated keys, and errors that give the line."""
 
 import re
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,36 @@ import yaml
 from hui_framework.errors import InputError
 
 LARGEST_FILE = 2**20  # bytes
+MOST_VALUES, DEEPEST = 100_000, 30
 
 
 class _Loader(yaml.SafeLoader):
+    def __init__(self, text: str | bytes) -> None:
+        super().__init__(text)
+        self._depth = 0
+        self._extents: dict[yaml.Node, tuple[int, int]] = {}  # values and depth, aliases spelt out
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        self._depth += 1
+        mark = self.get_mark()
+        node = super().compose_node(parent, index) if self._depth <= DEEPEST else None
+        self._depth -= 1
+        values, depth = self._extent(node) if node else (0, 0)
+        if node is None or values > MOST_VALUES or depth > DEEPEST:
+            problem = f"it is past the limits of {MOST_VALUES:,} values, nested {DEEPEST} deep"
+            raise yaml.MarkedYAMLError(None, None, problem, mark)
+        return node
+
+    def _extent(self, node: yaml.Node) -> tuple[int, int]:
+        if node not in self._extents:
+            if node.end_mark is None:  # an alias inside what it names
+                return 0, DEEPEST + 1
+            inner = [] if isinstance(node, yaml.ScalarNode) else node.value
+            members = chain(*inner) if isinstance(node, yaml.MappingNode) else inner
+            values, depths = zip((0, 0), *map(self._extents.__getitem__, members), strict=True)
+            self._extents[node] = 1 + sum(values), 1 + max(depths)
+        return self._extents[node]
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
@@ -42,8 +70,6 @@ def parse_yaml(text: str | bytes, source: str) -> Any:
         raise InputError(f"{source} is not UTF-8 text. Save it as UTF-8.") from None
     except ValueError as error:
         raise InputError(f"{source}: bad YAML: {error}.") from None
-    except RecursionError:
-        raise InputError(f"{source}: the YAML is nested too deeply.") from None
 
 
 def read_yaml(path: Path) -> Any:

@@ -9,9 +9,8 @@ import pytest
 import yaml
 
 import hui_framework as hui
-from support import ALGORITHMS, INPUTS
+from support import ALGORITHMS, HUI, INPUTS
 
-HUI = [sys.executable, "-m", "hui_framework"]
 CASES = yaml.safe_load((INPUTS / "cases.yaml").read_text("utf-8"))
 MESSAGES = {
     "empty_cell.csv --transaction Order --item Product --utility Profit --min-utility 1": [

@@ -96,11 +96,11 @@ def test_an_interrupted_experiment_resumes_and_reruns_only_what_changed(compare,
     add_rule("idle", "return False")
     real, calls = contestants.measure_hui, []
 
-    def counted(algorithm, trial):
+    def counted(algorithm, *rest):
         if len(calls) == stop_at:
             raise KeyboardInterrupt
         calls.append(algorithm.name)
-        return real(algorithm, trial)
+        return real(algorithm, *rest)
 
     def run(*options):
         calls.clear()

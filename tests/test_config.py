@@ -60,7 +60,7 @@ def test_set(setting, key, value):
         ("search: depth-first", "is missing"),
         ("- fhn", "expected keys"),
         ("extends: !!python/object/apply:os.getcwd []", "bad YAML"),
-        ("[" * 5000, "nested too deeply"),
+        ("[" * 5000, "nested 30 deep"),
         ("extends: huiniv-mine\npruning: [closure]", "needs 'shortcuts', which the search"),
         ("extends: fhn\npruning: [irrelevant-items]", "needs 'remeasure', which the structure"),
         ("extends: fhn\npruning: [subset-table]", "needs 'lanes'"),

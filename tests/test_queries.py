@@ -9,7 +9,7 @@ import hui_framework as hui
 from hui_framework.synthetic import Shape, generate
 from hui_framework.testing.cases import random_case
 from hui_framework.testing.oracle import brute_force_query
-from support import ALGORITHMS, INPUTS, WITH_LOSSES, utilities
+from support import ALGORITHMS, INPUTS, WITH_LOSSES, random_query, utilities
 
 
 @hui.bound(scope="item", signs="any")
@@ -18,25 +18,6 @@ def by_rows(node):
     for row in node.rows:
         total += max(0, row.utility + row.remaining)
     return total
-
-
-def random_query(chance, case):
-    items = sorted({item for row in case.transactions for item in row})
-    chance.shuffle(items)
-    shortest = chance.randint(1, 3)
-    options = {
-        "top": chance.choice((1, 2, 3, 8, 40)),
-        "min_support": chance.randint(1, 3),
-        "min_length": shortest,
-        "max_length": shortest + chance.randint(1, 3) - (shortest > 1),
-        "include": items[: chance.randint(1, 2)],
-        "exclude": items[2 : chance.randint(3, 4)],
-        chance.choice(("closed", "maximal")): True,
-    }
-    query = {key: value for key, value in options.items() if chance.random() < 0.4}
-    if "top" not in query or chance.random() < 0.3:
-        query["min_utility"] = max(1, case.min_utility // chance.choice((1, 2, 9)))
-    return query
 
 
 @pytest.mark.parametrize(

@@ -2,17 +2,28 @@
 
 import gc
 import os
+import signal
 import sys
 from typing import NoReturn
 
 
 def run() -> NoReturn:
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:  # there is nothing to tidy up yet
+        signal.signal(signal.SIGINT, lambda *_: os._exit(130))
     # A short process gains nothing from collecting while it imports, or from tidying up at exit.
     gc.disable()
     # numpy's BLAS is never used, and its idle threads would spin on the cores that mine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from hui_framework.budget import Budget
+    from hui_framework.cli import watchdog
     from hui_framework.cli.main import main
 
     gc.freeze()
     gc.enable()
-    sys.exit(main())
+    watchdog.start(Budget())
+    status = main()
+    try:
+        sys.stdout.flush()
+    except OSError:  # a closed pipe or a full disk, which the exit's own flush would complain of
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)

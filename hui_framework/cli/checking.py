@@ -14,7 +14,7 @@ from hui_framework.cli.options import (
 )
 from hui_framework.errors import InputError
 from hui_framework.io.output import require_writable, writing
-from hui_framework.mining import input_files
+from hui_framework.io.sources import input_files
 
 
 @click.command()

@@ -7,7 +7,14 @@ import click
 
 from hui_framework import comparing
 from hui_framework.cli import terminal
-from hui_framework.cli.options import FILE, plugin_option, set_option, table_options
+from hui_framework.cli.options import (
+    FILE,
+    plugin_option,
+    scheduler_option,
+    set_option,
+    table_options,
+    threads_option,
+)
 from hui_framework.errors import count_of
 
 
@@ -29,7 +36,8 @@ from hui_framework.errors import count_of
 @click.option("--repeats", type=int, metavar="N", help="[default: 3]")
 @click.option("--time-limit", type=float, metavar="SECONDS", help="For each run.  [default: 60]")
 @click.option("--memory-limit", metavar="SIZE", help="For each run, such as 4GB.")
-@click.option("--threads", type=int, metavar="N", help="[default: all usable cores]")
+@threads_option
+@scheduler_option
 @click.option("--data-dir", type=FILE, metavar="DIR", help="Where an experiment's data files lie.")
 @click.option("--spmf-jar", type=FILE, metavar="FILE.jar", help="For -a spmf:NAME.")
 @plugin_option

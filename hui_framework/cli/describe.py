@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from hui_framework import describing
-from hui_framework.cli.options import table_options
+from hui_framework.cli.options import table_options, threads_option
 
 
 @click.command()
@@ -17,7 +17,7 @@ from hui_framework.cli.options import table_options
     metavar="SECONDS",
     help="For finding thresholds.",
 )
-@click.option("--threads", type=int, metavar="N", help="[default: all usable cores]")
+@threads_option
 @table_options
 def describe(data: tuple[str, ...], **options: Any) -> None:
     """Show DATA's statistics, and the thresholds for about 10, 100 and 1,000 itemsets."""

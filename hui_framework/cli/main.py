@@ -1,15 +1,26 @@
 """The command group, and how errors become messages and exit statuses."""
 
+import contextlib
 import logging
-import os
 import sys
 from collections.abc import Sequence
 
 import click
 
-from hui_framework.cli import checking, compare, describe, generate, listing, mine, new, sales
+from hui_framework.budget import MEMORY_ADVICE
+from hui_framework.cli import (
+    checking,
+    compare,
+    describe,
+    generate,
+    listing,
+    mine,
+    new,
+    sales,
+    watchdog,
+)
 from hui_framework.cli.terminal import say
-from hui_framework.errors import HuiError, LimitError
+from hui_framework.errors import DISK_FULL, HuiError, LimitError, is_out_of_memory
 from hui_framework.jit.kernels import compiler
 from hui_framework.notices import log
 
@@ -52,29 +63,36 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log.addHandler(handler)
     try:
         # Not hui.main(), which would turn a closed pipe and Ctrl-C into status 1.
-        with hui.make_context(
-            "hui", list(sys.argv[1:] if arguments is None else arguments)
-        ) as call:
-            return int(hui.invoke(call) or 0)
+        words = list(sys.argv[1:] if arguments is None else arguments)
+        with hui.make_context("hui", words) as call:
+            status = int(hui.invoke(call) or 0)
+            sys.stdout.flush()
+            return status
     except click.exceptions.Exit as done:
         return done.exit_code
     except click.ClickException as error:
         error.show()
         return error.exit_code
     except HuiError as error:
-        say(f"Error: {error}")
-        return error.exit_status
-    except MemoryError:
-        say("Error: Out of memory. Raise --min-utility, or write the itemsets with --stream.")
-        return LimitError.exit_status
-    except KeyboardInterrupt:
-        say("Interrupted.")
-        return 130
+        return _ended(f"Error: {error}", error.exit_status)
+    except KeyboardInterrupt as interrupt:
+        return _ended("Interrupted.", getattr(interrupt, "exit_status", 130))
     except BrokenPipeError:
-        os.dup2(
-            os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno()
-        )  # or the exit's flush complains
         return 0
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in DISK_FULL:
+            place = error.filename or "the output"
+            return _ended(f"Error: Cannot write {place}: {error.strerror}.", LimitError.exit_status)
+        if not is_out_of_memory(error):
+            raise
+        return _ended(f"Error: Out of memory. {MEMORY_ADVICE}", LimitError.exit_status)
     finally:
         log.removeHandler(handler)
         compiler.on_compile = lambda: None
+
+
+def _ended(message: str, status: int) -> int:
+    watchdog.claim_last_word()
+    with contextlib.suppress(OSError):
+        say(message)
+    return status

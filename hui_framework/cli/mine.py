@@ -9,16 +9,20 @@ import click
 
 from hui_framework import mining
 from hui_framework.answering import DEFAULT_MAX_RESULTS, Progress
-from hui_framework.cli import terminal
+from hui_framework.budget import Budget
+from hui_framework.cli import terminal, watchdog
 from hui_framework.cli.options import (
     FILE,
     algorithm_option,
     plugin_option,
+    scheduler_option,
     set_option,
     table_options,
+    threads_option,
 )
 from hui_framework.errors import InputError
 from hui_framework.io.output import Output, require_writable, writing
+from hui_framework.io.sources import input_files
 from hui_framework.query import DEFAULT_TOP
 
 
@@ -53,7 +57,9 @@ from hui_framework.query import DEFAULT_TOP
     help=f"Fail past this many itemsets.  [default: {DEFAULT_MAX_RESULTS:,}; none with --stream]",
 )
 @click.option("--time-limit", type=float, metavar="SECONDS", help="Fail after this long.")
-@click.option("--threads", type=int, metavar="N", help="[default: all usable cores]")
+@click.option("--memory-limit", metavar="SIZE", help="Fail past this much memory, such as 4GB.")
+@threads_option
+@scheduler_option
 @click.option("--stats", type=FILE, metavar="FILE.json", help="Write counts, times and memory.")
 @plugin_option
 @set_option
@@ -73,9 +79,7 @@ def mine(
     on_screen = output is None and sys.stdout.isatty()
     as_table = format == "table" or (on_screen and not format and not options["stream"])
     if stats:
-        inputs = mining.input_files(
-            data, options["algorithm"], options["plugins"], options["profits"]
-        )
+        inputs = input_files(data, options["algorithm"], options["plugins"], options["profits"])
         require_writable(stats, [*inputs, *filter(None, [output])])
     with terminal.progress_bar(not options["debug"] and (as_table or not on_screen)) as show:
 
@@ -84,7 +88,8 @@ def mine(
             show(now.phase, now.done, now.total + 1, counts)  # a branch counts when it is begun
 
         destination = None if as_table else Output(output, format)
-        result = mining.mine(data, output=destination, progress=progress, **options)
+        with watchdog.enforcing(Budget(options["time_limit"], options["memory_limit"])):
+            result = mining.mine(data, output=destination, progress=progress, **options)
     if as_table:
         terminal.print_result(result)
     if stats:

@@ -29,6 +29,13 @@ set_option = click.option(
     help="Change the algorithm: structure=caul, pruning+=eucp, my-rule.slack=2.",
 )
 
+threads_option = click.option(
+    "--threads", type=int, metavar="N", help="[default: all usable cores]"
+)
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Run on a Dask cluster, such as tcp://HOST:8786."
+)
+
 _TABLE_OPTIONS = {
     "--transaction COL": "In a sales table: the order that a line belongs to.",
     "--item COL": "Its item.",

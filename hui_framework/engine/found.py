@@ -10,6 +10,7 @@ import numpy as np
 
 from hui_framework.engine.frames import Found, Frame, Wishes, Worker
 from hui_framework.engine.memory import append
+from hui_framework.engine.rows import sort_distinct
 from hui_framework.itemsets import Itemsets
 from hui_framework.jit import Array, Int32s, Int64s, kernel, simd
 from hui_framework.jit.primitives import read_shared
@@ -17,6 +18,7 @@ from hui_framework.jit.simd import WIDTH
 
 _SHARED, _LENGTH, _SUPPORT, _UTILITY_LOW, _UTILITY_HIGH, _HEADER = range(6)
 _BATCH_VOLUME = 1 << 17  # items: a batch and its text stay in the processor's cache
+_LONGEST_INSERTED = 256  # items; past that, the sorted prefixes would take quadratic memory
 _NO_ITEM = 2**31 - 1
 
 
@@ -78,10 +80,12 @@ class Batch:
 
     def write_into(self, itemsets: Itemsets, first: int, offset: int) -> None:
         """Fill in itemsets from number `first` on, and their items from `offset` on."""
-        last, stride = first + self.count, (self.longest + WIDTH) & -WIDTH
+        last, rows = first + self.count, min(self.longest, _LONGEST_INSERTED)
+        stride = (rows + WIDTH) & -WIDTH
         _expand(
             self.stream,
-            np.empty((self.longest + 1) * stride, np.int32),
+            np.empty(self.longest + WIDTH, np.int32),
+            np.empty((rows + 1) * stride, np.int32),
             stride,
             itemsets.items[: offset + self.volume],
             offset,
@@ -102,6 +106,7 @@ def take_batch(found: Found) -> Batch:
 @kernel
 def _expand(
     stream: Int32s,
+    path: Int32s,
     prefixes: Int32s,
     stride: int,
     items: Int32s,
@@ -119,10 +124,16 @@ def _expand(
         utilities[index] = (high << 32) | (low & 0xFFFFFFFF)
         at += _HEADER
         for size in range(shared, length):
-            _insert(prefixes[size * stride :], size, stream[at], prefixes[(size + 1) * stride :])
+            path[size] = stream[at]
+            if size < _LONGEST_INSERTED:
+                _insert(
+                    prefixes[size * stride :], size, stream[at], prefixes[(size + 1) * stride :]
+                )
             at += 1
-        ordered = prefixes[length * stride :]
-        if end + length + WIDTH <= len(items):
+        ordered = prefixes[min(length, _LONGEST_INSERTED) * stride :]
+        if length > _LONGEST_INSERTED:
+            sort_distinct(path[:length], items[end:])
+        elif end + length + WIDTH <= len(items):
             simd.store(items, end, simd.load(ordered, 0))
             for start in range(WIDTH, length, WIDTH):
                 simd.store(items, end + start, simd.load(ordered, start))

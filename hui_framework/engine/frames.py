@@ -124,6 +124,7 @@ class Wishes(Record):
     required: Bytes  # by item
     leading: Bytes  # required items with losses. They come first, as no bound counts a later loss
     required_count: int
+    anchors: Bytes  # by item, or empty. They come first of all, at the root
     batch_count: int
 
 

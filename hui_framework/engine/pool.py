@@ -14,7 +14,7 @@ _ASK_AGAIN = 0.001  # seconds that an idle thread waits before it asks for work 
 
 
 class Walker(Protocol[T]):
-    """One thread's side of a search. A task is plain data, so it could go to another process."""
+    """One thread's side of a search."""
 
     def begin(self, task: T) -> None: ...
 
@@ -25,6 +25,13 @@ class Walker(Protocol[T]):
         """Give away some of the work that is left, if there is enough."""
 
 
+class PortableWalker(Walker[T], Protocol[T]):
+    """Its tasks are plain data, which any process with the same root can take up."""
+
+    def rest(self) -> list[T]:
+        """All the work that is left, in the order that it would have been done."""
+
+
 class Pool(Generic[T]):
     def __init__(
         self,
@@ -33,7 +40,8 @@ class Pool(Generic[T]):
         on_pause: Callable[[Workspace], None],
     ) -> None:
         self._workspaces, self._make_walker, self._on_pause = workspaces, make_walker, on_pause
-        self._tasks: deque[T] = deque()
+        self.tasks: deque[T] = deque()  # not yet begun
+        self.unfinished: list[Walker[T]] = []  # after an early `end`
         self._changed = threading.Condition()
         self._ended = threading.Event()
         self._idle = 0
@@ -41,7 +49,7 @@ class Pool(Generic[T]):
 
     def run(self, tasks: Iterable[T], on_tick: Callable[[], None]) -> None:
         """The calling thread only waits, so it can show progress and take Ctrl-C."""
-        self._tasks.extend(tasks)
+        self.tasks.extend(tasks)
         threads = [threading.Thread(target=self._work, args=(space,)) for space in self._workspaces]
         try:
             for thread in threads:
@@ -50,7 +58,7 @@ class Pool(Generic[T]):
                 on_tick()
                 self._interrupt_all()  # so that no find waits long in a half-full batch
         finally:
-            self._end()
+            self.end()
             for thread in threads:
                 if thread.ident:
                     thread.join()
@@ -63,36 +71,40 @@ class Pool(Generic[T]):
                 finished = False
                 while not finished:
                     workspace.interrupt[0] = 0
-                    if self._ended.is_set():
-                        return
+                    if self._ended.is_set():  # one step all the same, so that no task is stuck
+                        workspace.interrupt[0] = 1
                     self._share(walker)
                     finished = walker.advance()
                     if not finished:
                         self._share(walker)
                     self._on_pause(workspace)
+                    if self._ended.is_set() and not finished:
+                        self.unfinished.append(walker)
+                        return
         except BaseException as error:
             self.failure = self.failure or (workspace, error)
-            self._end()
+            self.end()
 
     def _take(self) -> T | None:
         with self._changed:
             self._idle += 1
-            while not self._tasks and not self._ended.is_set():
+            while not self.tasks and not self._ended.is_set():
                 if self._idle == len(self._workspaces):
-                    self._end()
+                    self.end()
                 else:
                     self._interrupt_all()
                     self._changed.wait(_ASK_AGAIN)
             self._idle -= 1
-            return None if self._ended.is_set() else self._tasks.popleft()
+            return None if self._ended.is_set() else self.tasks.popleft()
 
     def _share(self, walker: Walker[T]) -> None:
-        if self._idle > len(self._tasks) and (task := walker.split()) is not None:
+        if self._idle > len(self.tasks) and (task := walker.split()) is not None:
             with self._changed:
-                self._tasks.append(task)
+                self.tasks.append(task)
                 self._changed.notify()
 
-    def _end(self) -> None:
+    def end(self) -> None:
+        """Each thread stops at its next pause."""
         with self._changed:
             self._ended.set()
             self._interrupt_all()

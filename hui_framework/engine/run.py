@@ -8,6 +8,7 @@ import numpy as np
 
 from hui_framework.database import Database
 from hui_framework.engine import steps
+from hui_framework.engine.estimates import guess_threshold
 from hui_framework.engine.found import Batch, take_batch
 from hui_framework.engine.frames import SUPPORT, UTILITY, Frame
 from hui_framework.engine.node import list_transactions
@@ -22,6 +23,7 @@ from hui_framework.query import Goal
 
 T = TypeVar("T")
 
+_COUNTERS = ("nodes", "candidates", "joins", "done")
 _settle = kernel(steps.settle)
 
 
@@ -38,10 +40,14 @@ class Run:
         self.phase, self.total = "mining", 0  # of progress, which workers add to `done`
         self.details: dict[str, Any] = {}  # extra statistics
         self.workspaces: list[Workspace] = []
+        self.pool: Pool[Any] | None = None
         may_be_narrow = self.algorithm.structure.component.narrow and not program.debug
         self.builder = RootBuilder(database, may_be_narrow, threads)
         self._threads = threads
         self._thresholds = np.zeros(database.longest + 2, np.int64)  # by depth
+
+    def guess_threshold(self, top: int) -> tuple[int, int]:
+        return guess_threshold(self.database, self.goal, top, self.builder)
 
     def raise_threshold(self, utility: int, length: int) -> None:
         """From now on only better itemsets are wanted. At a tie, a longer one is worse."""
@@ -66,11 +72,14 @@ class Run:
         finally:
             for workspace in self.workspaces:
                 workspace.release()
+            # These point back here, and the cycle would hold the root until Python collects it.
+            self.pool = None
+            del self._deliver, self._on_tick
 
     def explore(self, make_walker: Callable[[Workspace], Walker[T]], tasks: Iterable[T]) -> None:
         """Run tasks on all the threads, until none is left."""
         self._collect(self.workspaces[0])
-        pool = Pool(self.workspaces, make_walker, self._collect)
+        pool = self.pool = Pool(self.workspaces, make_walker, self._collect)
         pool.run(tasks, self._on_tick)
         if pool.failure:
             workspace, error = pool.failure
@@ -80,10 +89,11 @@ class Run:
         """`frame.wanted` for the rules of some stages below the root."""
         return wanted_by(self._stages[1], *stages) | SUPPORT
 
-    def count(self, counter: str) -> int:
-        return sum(getattr(workspace.worker, counter) for workspace in self.workspaces)
+    def counts(self) -> Counter[str]:
+        workers = [workspace.worker for workspace in self.workspaces]
+        return Counter({name: sum(getattr(one, name) for one in workers) for name in _COUNTERS})
 
-    def pruned(self) -> dict[str, int]:
+    def pruned(self) -> Counter[str]:
         counts = Counter({rule.name: 0 for rule in (*self.algorithm.rules, *self.rules)})
         for workspace in self.workspaces:
             for stages, plan in zip(
@@ -92,9 +102,9 @@ class Run:
                 for stage in set(STAGES) - {"order"}:
                     for rule, record in zip(stages[stage], getattr(plan, stage), strict=True):
                         counts[rule.choice.name] += record.pruned
-        if aborted := self.count("aborted"):
+        if aborted := sum(workspace.worker.aborted for workspace in self.workspaces):
             counts[self.algorithm.structure.name] = aborted
-        return dict(counts)
+        return counts
 
     def _set_up(self, threshold: int) -> None:
         program, builder, narrow = self.program, self.builder, self.builder.narrow
@@ -103,6 +113,8 @@ class Run:
             program.call(rule, prepare, narrow) for rule in (self.algorithm.order, *self.rules)
         ]
         self._stages = [program.stages(self._calls, at_root) for at_root in (True, False)]
+        if self.goal.group is not None:  # it would report the itemsets of other groups too
+            self._stages[0]["shortcuts"] = []
         self.wanted_by_all = self.wanted(*STAGES) | UTILITY
         with_rows = any("rows" in rule.reads for rule in self.rules)
         structure_steps = {

@@ -3,6 +3,7 @@
 import numpy as np
 
 from hui_framework.algorithm import Choice
+from hui_framework.arguments import UNLIMITED
 from hui_framework.components import Structure
 from hui_framework.database import Database
 from hui_framework.engine.frames import Found, Frame, Measures, Plan, Root, Wishes, Worker
@@ -12,7 +13,7 @@ from hui_framework.jit import Array, Record, Records, kernel
 from hui_framework.jit.layouts import fields_of
 from hui_framework.jit.primitives import address_of
 from hui_framework.jit.simd import WIDTH
-from hui_framework.query import UNLIMITED, Goal
+from hui_framework.query import ANCHOR, Goal
 
 
 class Workspace:
@@ -83,6 +84,7 @@ def make_wishes(goal: Goal, database: Database, thresholds: Array) -> Wishes:
         required=required,
         leading=required & loses,
         required_count=len(goal.include),
+        anchors=required[:0] if goal.group is None else (goal.group == ANCHOR).view(np.uint8),
         # Small batches let the threshold rise promptly.
         batch_count=max(goal.top // 2, 16) if goal.top and goal.can_rise else UNLIMITED,
     )

@@ -28,13 +28,16 @@ class Cell:
     disagreement: str = ""
     recall: float | None = None
 
+    def add(self, run: Measurement) -> None:
+        self.runs = sorted([*self.runs, run], key=lambda one: one.status != OK)
+
     @property
     def title(self) -> str:
         return f"{self.contestant.name} on {self.workload.title}"
 
     @property
     def last(self) -> Measurement:
-        """A failure ends a cell's repeats, so this is the failure if there was one."""
+        """The failure, if there was one."""
         return self.runs[-1]
 
     @property
@@ -57,6 +60,11 @@ class Cell:
     def peak_memory(self) -> int | None:
         peaks = [run.peak_memory_bytes or 0 for run in self.runs]
         return statistics.median_low(peaks) if self.is_ok else None
+
+    @property
+    def workers(self) -> list[str]:
+        """Where its runs took place, on a cluster."""
+        return sorted({run.worker for run in self.runs} - {""})
 
     def count(self, counter: str) -> int | None:
         return self.last.counts.get(counter)

@@ -10,7 +10,13 @@ from typing import Any
 
 
 def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
-    from hui_framework.errors import HuiError, InputError, LimitError, TimeLimitError
+    from hui_framework.errors import (
+        HuiError,
+        InputError,
+        LimitError,
+        MemoryLimitError,
+        TimeLimitError,
+    )
     from hui_framework.experiments.digest import AsSpmfWrites, Digest, hashes_of
     from hui_framework.io.reading import read
     from hui_framework.io.spmf_writer import item_numbers
@@ -37,7 +43,12 @@ def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
     except MemoryError:
         return {"status": "out of memory", "reason": "the machine had no more memory"}
     except HuiError as error:
-        statuses = {TimeLimitError: "timeout", LimitError: "limit", InputError: "refused"}
+        statuses = {
+            TimeLimitError: "timeout",
+            MemoryLimitError: "out of memory",
+            LimitError: "limit",
+            InputError: "refused",
+        }
         return {"status": statuses.get(type(error), "crashed"), "reason": str(error)}
     return {
         "itemsets": stats["itemsets"],

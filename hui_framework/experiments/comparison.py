@@ -34,6 +34,7 @@ class Comparison:
 
     def __post_init__(self) -> None:
         self._by_place = {(cell.workload, cell.contestant): cell for cell in self.cells}
+        self.workers = sorted({worker for cell in self.cells for worker in cell.workers})
 
     @property
     def agrees(self) -> bool:
@@ -172,6 +173,7 @@ class Comparison:
                 "base_memory_bytes": cell.last.base_memory_bytes,
                 **{counter: cell.count(counter) for counter in ("nodes", "candidates", "joins")},
                 **{f"pruned_{rule}": cell.last.pruned.get(rule) for rule in rules},
+                **({"workers": "; ".join(cell.workers)} if self.workers else {}),
             }
             for cell in self.cells
         ]

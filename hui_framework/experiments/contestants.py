@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import hashlib
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from hui_framework.algorithm import Algorithm
-from hui_framework.components import Component, Rule, Search
+from hui_framework.components import Component
 from hui_framework.config import load_algorithm
 from hui_framework.errors import InputError
 from hui_framework.experiments.trial import Measurement, Trial, measure_hui, measure_spmf
 from hui_framework.jit.reach import Reach
-from hui_framework.registry import PluginSource, is_built_in
+from hui_framework.registry import PluginSource, is_built_in, source_digest
 
 SPMF_PREFIX = "spmf:"
 
@@ -38,11 +38,12 @@ class Contestant:
         choices = self.algorithm.choices() if self.algorithm else ()
         return bool(choices) and all(is_built_in(choice.component) for choice in choices)
 
-    def measure(self, trial: Trial) -> Measurement:
+    def measure(self, trial: Trial, on_poll: Callable[[], None] = lambda: None) -> Measurement:
+        """`on_poll` may raise, to end the run."""
         if self.algorithm:
-            return measure_hui(self.algorithm, trial)
+            return measure_hui(self.algorithm, trial, on_poll)
         assert self.jar
-        return measure_spmf(self.jar, self.name.removeprefix(SPMF_PREFIX), trial)
+        return measure_spmf(self.jar, self.name.removeprefix(SPMF_PREFIX), trial, on_poll)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -51,7 +52,7 @@ class Contestant:
             assert self.jar
             return self.name + file_digest(self.jar)
         code = [_code_digest(choice.component) for choice in self.algorithm.choices()]
-        return repr((self.algorithm.as_document(), code, _framework_digest()))
+        return repr((self.algorithm.as_document(), code, source_digest()))
 
     def ablations(self) -> Iterator[Contestant]:
         for rule in self.algorithm.rules if self.algorithm else ():
@@ -66,20 +67,9 @@ def file_digest(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-@cache
-def _framework_digest() -> str:
-    sources = sorted(Path(__file__).parent.parent.rglob("*.py"))
-    return hashlib.sha256("".join(map(file_digest, sources)).encode()).hexdigest()
-
-
 def _code_digest(component: Component) -> tuple[str, list[str]]:
     """What it reaches, and the files that hold that: `prepare` may use any Python in them."""
-    roots = list(component.functions())
-    if isinstance(component, Rule) and component.prepare:
-        roots.append(component.prepare)
-    if isinstance(component, Search):
-        roots.append(component.function)
-    reach = Reach(*roots)
+    reach = Reach(*component.all_code())
     files = {Path(function.__code__.co_filename) for function in reach.functions}
     return reach.digest, sorted(file_digest(path) for path in files if path.is_file())
 

@@ -3,23 +3,22 @@
 from __future__ import annotations
 
 import os
-import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hui_framework.config import as_list, located
+from hui_framework.arguments import as_list, size_in_bytes, whole_number
 from hui_framework.database import in_own_units
-from hui_framework.errors import InputError, suggest
+from hui_framework.errors import InputError, located, suggest
 from hui_framework.experiments import datasets
 from hui_framework.experiments.contestants import Contestant, contestants_of
 from hui_framework.experiments.datasets import Dataset
 from hui_framework.experiments.processes import Limits
 from hui_framework.io.reading import TABLE_OPTIONS, read
 from hui_framework.parallel import thread_count
-from hui_framework.query import Level, whole_number
+from hui_framework.query import Level
 
 DEFAULTS: dict[str, Any] = {
     "title": "",
@@ -38,7 +37,6 @@ DEFAULTS: dict[str, Any] = {
     "spmf_jar": None,
 }
 _DATA_KEYS = ("name", "file", "generate", "min_utility", "top", *TABLE_OPTIONS)
-_UNITS = {"kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +82,8 @@ def design(document: Any, folder: Path, data_folder: Path, scratch: Path) -> Exp
     _require_keys(document, DEFAULTS)
     given = DEFAULTS | {key: value for key, value in document.items() if value is not None}
     repeats, threads = whole_number(given["repeats"], "repeats"), thread_count(given["threads"])
-    limits = Limits(_positive(given["time_limit"], "time_limit"), _size(given["memory_limit"]))
+    memory = size_in_bytes(given["memory_limit"], "'memory_limit'")
+    limits = Limits(_positive(given["time_limit"], "time_limit"), memory)
     fractions = sorted({_positive(share, "fractions", 1) for share in as_list(given["fractions"])})
     if not isinstance(given["ablate"], bool) or not isinstance(given["title"], str):
         raise InputError("'ablate' takes true or false, and 'title' takes text.")
@@ -177,12 +176,3 @@ def _positive(value: Any, key: str, most: float = 10**9) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value <= most:
         raise InputError(f"'{key}' takes numbers above 0 and up to {most:,}.")
     return value
-
-
-def _size(value: Any) -> int | None:
-    if value is None:
-        return None
-    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([kmg]i?b)", str(value).lower())
-    if not match or not float(match[1]):
-        raise InputError("'memory_limit' takes a size with its unit, such as 500MB or 4GB.")
-    return int(float(match[1]) * _UNITS[match[2]])

@@ -11,6 +11,8 @@ from pathlib import Path
 
 import psutil
 
+Poll = Callable[[], None]  # it may raise, to end the process
+
 _POLL = 0.05  # seconds
 
 
@@ -30,7 +32,10 @@ class Finished:
 
 
 def run_process(
-    command: Sequence[str | Path], limits: Limits, extra_memory: Callable[[], int] = int
+    command: Sequence[str | Path],
+    limits: Limits,
+    on_poll: Poll = lambda: None,
+    extra_memory: Callable[[], int] = int,
 ) -> Finished:
     """Resident memory is watched: a cap on address space would stop a JVM before it starts."""
     with tempfile.TemporaryFile() as log:
@@ -46,6 +51,7 @@ def run_process(
         try:
             while not exceeded and waiter.is_alive():
                 waiter.join(_POLL)
+                on_poll()
                 with contextlib.suppress(psutil.Error):
                     peak = max(peak, process.memory_info().rss)
                 if limits.memory_bytes and peak > limits.memory_bytes + extra_memory():

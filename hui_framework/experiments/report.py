@@ -86,7 +86,9 @@ def render_html(comparison: Comparison, pictures: list[Picture], whole_page: boo
             for item in experiment.contestants
             if item.algorithm and not item.ablation
         },
-        machine=_machine(),
+        machine=f"the Dask workers {', '.join(comparison.workers)}"
+        if comparison.workers
+        else _machine(),
     )
 
 

@@ -1,13 +1,13 @@
 """Run an experiment's trials, and check their itemsets against each other."""
 
-import tempfile
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import asdict, replace
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from hui_framework.config import require_exact
 from hui_framework.database import Database, in_own_units
 from hui_framework.errors import InputError, count_of
 from hui_framework.experiments.cells import Cell, Difference
@@ -15,19 +15,38 @@ from hui_framework.experiments.design import Experiment
 from hui_framework.experiments.digest import hashes_of_lines, read_blocks
 from hui_framework.experiments.journal import Journal
 from hui_framework.experiments.trial import OK, Measurement, Trial
+from hui_framework.files import scratch_folder
 from hui_framework.io.spmf_writer import item_numbers
 from hui_framework.jit import Array
-from hui_framework.mining import require_exact
 
 _EXAMPLES = 3
 _MOST_LISTED = 50_000_000  # itemsets; larger results are compared by digest and count alone
 
 
+@dataclass(frozen=True)
+class Turn:
+    """One run that is still to be measured."""
+
+    cell: Cell
+    trial: Trial
+    key: str
+
+
+Bench = Callable[[Iterator[Turn]], Iterator[tuple[Turn, Measurement]]]
+
+
 class Runner:
+    """`cluster` measures turns elsewhere, several at a time."""
+
     def __init__(
-        self, experiment: Experiment, journal: Journal, on_run: Callable[[int, int, str], None]
+        self,
+        experiment: Experiment,
+        journal: Journal,
+        on_run: Callable[[int, int, str], None],
+        cluster: Bench | None = None,
     ) -> None:
         self.experiment, self._journal, self._on_run = experiment, journal, on_run
+        self._cluster = cluster
         self.reused = self.measured = 0
 
     def run(self) -> list[Cell]:
@@ -39,15 +58,33 @@ class Runner:
             ]
             for workload in experiment.workloads
         ]
-        # Repeats are interleaved, so that a slow spell of the machine hits everyone alike.
-        turns = [(cell, n) for group in groups for n in range(experiment.repeats) for cell in group]
-        for done, (cell, repeat) in enumerate(turns):
-            if not cell.runs or cell.is_ok:
-                self._on_run(done, len(turns), cell.title)
-                cell.runs.append(self._measure(cell, repeat))
+        turns = self._turns(groups)
+        here = ((turn, turn.cell.contestant.measure(turn.trial)) for turn in turns)
+        for turn, measurement in self._cluster(turns) if self._cluster else here:
+            turn.cell.add(measurement)
+            self.measured += 1
+            if measurement.status != "crashed":  # that may have been the machine's doing
+                self._journal.put(turn.key, asdict(measurement), turn.cell.title)
         for group in groups:
             self._cross_check([cell for cell in group if cell.is_ok])
         return [cell for group in groups for cell in group]
+
+    def _turns(self, groups: list[list[Cell]]) -> Iterator[Turn]:
+        """Repeats are interleaved, so that a slow spell of the machine hits everyone alike."""
+        repeats = range(self.experiment.repeats)
+        order = [(cell, repeat) for group in groups for repeat in repeats for cell in group]
+        for done, (cell, repeat) in enumerate(order):
+            if cell.runs and not cell.is_ok:
+                continue
+            self._on_run(done, len(order), cell.title)
+            key = self._key(cell, repeat, *["on a cluster"] * bool(self._cluster))
+            if refusal := _refusal(cell):
+                cell.add(Measurement("refused", refusal))
+            elif saved := self._journal.get(key):
+                self.reused += 1
+                cell.add(Measurement(**saved))
+            else:
+                yield Turn(cell, self._trial(cell), key)
 
     def _trial(self, cell: Cell) -> Trial:
         workload, experiment = cell.workload, self.experiment
@@ -60,19 +97,6 @@ class Runner:
     def _key(self, cell: Cell, *more: object) -> str:
         trial = replace(self._trial(cell), data=Path())
         return Journal.key(cell.workload.dataset.digest, cell.contestant.fingerprint, trial, more)
-
-    def _measure(self, cell: Cell, repeat: int) -> Measurement:
-        if refusal := _refusal(cell):
-            return Measurement("refused", refusal)
-        key = self._key(cell, repeat)
-        if saved := self._journal.get(key):
-            self.reused += 1
-            return Measurement(**saved)
-        measurement = cell.contestant.measure(self._trial(cell))
-        self.measured += 1
-        if measurement.status != "crashed":  # that may have been the machine's doing
-            self._journal.put(key, asdict(measurement), cell.title)
-        return measurement
 
     def _cross_check(self, cells: list[Cell]) -> None:
         exact = [cell for cell in cells if not cell.contestant.is_lossy]
@@ -114,7 +138,7 @@ class Runner:
         difference = Difference(
             reference.contestant.name, max(theirs - ours, 0), max(ours - theirs, 0)
         )
-        with tempfile.TemporaryDirectory(prefix="hui-") as folder:
+        with scratch_folder() as folder:
             paths = Path(folder, "ours.txt"), Path(folder, "theirs.txt")
             trials = (
                 one.contestant.measure(replace(self._trial(one), writes=True, keep=path))

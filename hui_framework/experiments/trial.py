@@ -7,7 +7,6 @@ import re
 import shutil
 import signal
 import sys
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,8 @@ import cloudpickle
 
 from hui_framework.algorithm import Algorithm
 from hui_framework.experiments.digest import Digest
-from hui_framework.experiments.processes import Finished, Limits, run_process
+from hui_framework.experiments.processes import Finished, Limits, Poll, run_process
+from hui_framework.files import scratch_folder
 
 OK = "ok"
 _COMPILER_MEMORY = 10**9  # bytes, past the memory limit, for a process that compiles
@@ -36,6 +36,7 @@ class Measurement:
     counts: dict[str, int] = field(default_factory=dict)
     pruned: dict[str, int] = field(default_factory=dict)
     kernels_compiled: int = 0
+    worker: str = ""  # where it ran, on a cluster
 
     def work_seconds(self, end_to_end: bool) -> float:
         """Start-up and compiling are never part of it."""
@@ -53,19 +54,19 @@ class Trial:
     keep: Path | None = None  # where to leave that file
 
 
-def measure_hui(algorithm: Algorithm, trial: Trial) -> Measurement:
+def measure_hui(algorithm: Algorithm, trial: Trial, on_poll: Poll = lambda: None) -> Measurement:
     """A run that had to compile is repeated, as the compiler's memory would count as its own."""
-    first = _measure_hui_once(algorithm, trial)
+    first = _measure_hui_once(algorithm, trial, on_poll)
     if not first.kernels_compiled:
         return first
-    again = _measure_hui_once(algorithm, trial)
+    again = _measure_hui_once(algorithm, trial, on_poll)
     if again.status == OK and first.status == OK:
         again.seconds["compile"] = first.seconds["compile"]
     return again
 
 
-def _measure_hui_once(algorithm: Algorithm, trial: Trial) -> Measurement:
-    with tempfile.TemporaryDirectory(prefix="hui-") as folder:
+def _measure_hui_once(algorithm: Algorithm, trial: Trial, on_poll: Poll) -> Measurement:
+    with scratch_folder() as folder:
         order, answer = Path(folder, "order.pickle"), Path(folder, "answer.json")
         output = trial.keep or Path(folder, "itemsets.txt")
         order.write_bytes(
@@ -92,7 +93,9 @@ def _measure_hui_once(algorithm: Algorithm, trial: Trial) -> Measurement:
         ]
         compiling = answer.with_suffix(".compiling")  # the child makes it
         limits = Limits(seconds, trial.limits.memory_bytes)
-        finished = run_process(command, limits, lambda: _COMPILER_MEMORY * compiling.exists())
+        finished = run_process(
+            command, limits, on_poll, lambda: _COMPILER_MEMORY * compiling.exists()
+        )
         if finished.exceeded or not answer.exists():
             return _failed(finished, trial.limits)
         measurement = Measurement(
@@ -106,10 +109,10 @@ def _measure_hui_once(algorithm: Algorithm, trial: Trial) -> Measurement:
         return measurement
 
 
-def measure_spmf(jar: Path, name: str, trial: Trial) -> Measurement:
+def measure_spmf(jar: Path, name: str, trial: Trial, on_poll: Poll = lambda: None) -> Measurement:
     """SPMF's own clock covers its reading, mining and writing, and not the JVM's start."""
     (parameter,) = trial.query.values()
-    with tempfile.TemporaryDirectory(prefix="hui-") as folder:
+    with scratch_folder() as folder:
         output = trial.keep or Path(folder, "itemsets.txt")
         java = shutil.which("java") or "java"
         command: list[str | Path] = [
@@ -122,7 +125,7 @@ def measure_spmf(jar: Path, name: str, trial: Trial) -> Measurement:
             output,
             str(parameter),
         ]
-        finished = run_process(command, trial.limits)
+        finished = run_process(command, trial.limits, on_poll)
         clock = re.search(r"(?i)total time[ ~:]*([\d.]+) ?ms", finished.output)
         # It exits with 0 after an exception.
         if finished.exceeded or not clock or not output.exists():

@@ -13,6 +13,8 @@ from hui_framework.parallel import for_each
 
 LARGEST_TOTAL = 2**63 - 2  # leaves room for a threshold just above it
 MOST_PLACES = 18
+MOST_ITEMS = 20_000_000
+LONGEST_BASKET = 1_000_000
 MOST_CELLS = 2**31 - 2**16  # the search numbers them in 32 bits
 
 
@@ -87,7 +89,8 @@ def label_order(label: str) -> tuple[bool, int, str, str]:
 
 def number_items(labels: Sequence[str]) -> tuple[list[str], Array]:
     """The distinct labels in order, and each given label's number."""
-    distinct = sorted(set(labels), key=label_order)
+    require_few_items(len(unique := set(labels)), "The data")
+    distinct = sorted(unique, key=label_order)
     number = {label: index for index, label in enumerate(distinct)}
     return distinct, np.array([number[label] for label in labels], np.int32)
 
@@ -109,6 +112,22 @@ def too_large(source: str, places: int = 0) -> InputError:
     )
 
 
+def require_few_cells(count: int, source: str) -> None:
+    if count > MOST_CELLS:
+        raise InputError(
+            f"{source}: more than the limit of {MOST_CELLS:,} item occurrences on one machine. "
+            "Mine it as partitioned Parquet, with --scheduler."
+        )
+
+
+def require_few_items(count: int, source: str) -> None:
+    if count > MOST_ITEMS:
+        raise InputError(
+            f"{source}: more than the limit of {MOST_ITEMS:,} distinct items. Is the item column "
+            "the right one?"
+        )
+
+
 def assemble(
     parts: list[Part], labels: Sequence[str], item_of: Array, source: str, threads: int
 ) -> Database:
@@ -116,8 +135,7 @@ def assemble(
     places = max((int(part.places.max(initial=0)) for part in parts), default=0)
     rows = np.cumsum([0, *(len(part.ends) for part in parts)]).tolist()
     cells = np.cumsum([0, *(len(part.codes) for part in parts)]).tolist()
-    if cells[-1] > MOST_CELLS:
-        raise InputError(f"{source}: more than the limit of {MOST_CELLS:,} item occurrences.")
+    require_few_cells(cells[-1], source)
     starts = np.zeros(rows[-1] + 1, np.int64)
     items, utilities = np.empty(cells[-1], np.int32), np.empty(cells[-1], np.int64)
     waiting = dict(enumerate(parts))
@@ -147,6 +165,20 @@ def assemble(
                 array[end : end + size] = array[end + gap : end + gap + size]
             starts[rows[index] + 1 : rows[index + 1] + 1] -= gap
         end += size
-    return Database(
-        starts, items[:end], utilities[:end], labels, places, sum(gains), sum(losses), source
+    database = Database(
+        starts=starts,
+        items=items[:end],
+        utilities=utilities[:end],
+        labels=labels,
+        places=places,
+        gains=sum(gains),
+        losses=sum(losses),
+        source=source,
     )
+    if end > LONGEST_BASKET and (longest := database.longest) > LONGEST_BASKET:
+        name = database.transaction_name(int(np.diff(starts).argmax()))
+        raise InputError(
+            f"{source}: transaction {name} has {longest:,} items, over the limit of "
+            f"{LONGEST_BASKET:,}. Are the transactions told apart rightly?"
+        )
+    return database

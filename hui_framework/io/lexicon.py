@@ -14,6 +14,14 @@ class _Words(Record):
     count: int
 
 
+def hash_of(word: Bytes) -> int:
+    """32 bits, the same in every process."""
+    mixed = 0
+    for letter in word:
+        mixed = (mixed + letter) * 0x2545F4914F6CDD1D
+    return (mixed >> 32) & 0xFFFFFFFF
+
+
 def _holds(words: _Words, number: int, word: Bytes) -> bool:
     known = words.letters[words.starts[number] : words.starts[number + 1]]
     if len(known) != len(word):
@@ -29,10 +37,7 @@ def _number_words(words: _Words, text: Bytes, bounds: Int64s, numbers: Int32s) -
     buckets = words.buckets
     for index in range(len(numbers)):
         word = text[bounds[2 * index] : bounds[2 * index + 1]]
-        mixed = 0
-        for letter in word:
-            mixed = (mixed + letter) * 0x2545F4914F6CDD1D
-        bucket = (mixed >> 32) & (len(buckets) - 1)
+        bucket = hash_of(word) & (len(buckets) - 1)
         while buckets[bucket] and not _holds(words, buckets[bucket] - 1, word):
             bucket = (bucket + 1) & (len(buckets) - 1)
         if buckets[bucket] == 0:
@@ -49,6 +54,9 @@ class Lexicon:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._words = _empty(1, 1)
+
+    def __len__(self) -> int:
+        return self._words.count
 
     def number(self, text: Array, bounds: Array) -> Array:
         """The number of each word `text[start:end]`; `bounds` is start, end, start, ..."""

@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from hui_framework.errors import InputError, LimitError, suggest
+from hui_framework.errors import DISK_FULL, InputError, LimitError, is_out_of_memory, suggest
 from hui_framework.files import whole_file
 from hui_framework.io.formats import Format
 from hui_framework.io.text import LineWriter
@@ -85,18 +85,22 @@ class Output:
 
 @contextmanager
 def writing(path: Path | None) -> Iterator[BinaryIO]:
+    opened = whole_file(path) if path else nullcontext(sys.stdout.buffer)
+    with write_errors_named(path), opened as file:
+        yield file
+        file.flush()
+
+
+@contextmanager
+def write_errors_named(path: Path | None) -> Iterator[None]:
     try:
-        with whole_file(path) if path else nullcontext(sys.stdout.buffer) as file:
-            yield file
-            file.flush()
+        yield
     except BrokenPipeError:
         raise
     except OSError as error:
-        import errno
-
-        kind = (
-            LimitError if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else InputError
-        )
+        if is_out_of_memory(error):
+            raise MemoryError from None
+        kind = LimitError if error.errno in DISK_FULL else InputError
         raise kind(f"Cannot write {path or 'standard output'}: {error.strerror}.") from None
 
 

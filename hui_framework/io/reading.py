@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
-from functools import partial
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from hui_framework.database import Database
 from hui_framework.errors import InputError, suggest
 from hui_framework.io.formats import TableOptions, TableReader
 from hui_framework.io.mappings import read_mappings
-from hui_framework.io.sources import Source
+from hui_framework.io.sources import Source, name_of, sources_of
 from hui_framework.io.spmf import read_spmf
 from hui_framework.parallel import thread_count
 from hui_framework.registry import Registry
@@ -32,16 +31,13 @@ def read(data: Data, *, threads: int | None = None, **table: Any) -> Database:
     `profits`; also `label`, `sheet`, `decimal`, `encoding` and `skip_bad_rows`. With any of these,
     a list of dicts is a table too, one dict to a line.
     """
-    for key in table:
-        if key not in TABLE_OPTIONS:
-            raise InputError(f"There is no option {key!r}. {suggest(key, TABLE_OPTIONS)}")
-    options, threads = TableOptions(**table), thread_count(threads)
+    options, threads = table_options(table), thread_count(threads)
     if isinstance(data, Database):
         if not options.is_default:
             raise InputError("This data is read already. Give the columns to hui.read.")
         return data
     if hasattr(data, "columns") or (isinstance(data, Mapping) and not options.is_default):
-        return _read_tables([data], options, threads)
+        return _read_frame(data, options, threads)
     if isinstance(data, Mapping) or not isinstance(data, Iterable | os.PathLike):
         raise InputError(
             f"Cannot read a {type(data).__name__}. Give a path, a data frame, or a list of "
@@ -52,18 +48,24 @@ def read(data: Data, *, threads: int | None = None, **table: Any) -> Database:
         if options.is_default or not all(isinstance(member, Mapping) for member in members):
             return read_mappings(members, threads)
         keys = dict.fromkeys(key for line in members for key in line)
-        return _read_tables(
-            [{key: [line.get(key) for line in members] for key in keys}], options, threads
-        )
-    sources = [Source(path) for path in members]
+        columns = {key: [line.get(key) for line in members] for key in keys}
+        return _read_frame(columns, options, threads)
+    sources = sources_of(members)
     are_tables = {not options.is_default or _is_table(source) for source in sources}
     if len(are_tables) > 1:
         raise InputError(
             "Give either sales tables or SPMF files. `hui convert` turns one into the other."
         )
-    return (
-        _read_tables(sources, options, threads) if are_tables.pop() else read_spmf(sources, threads)
-    )
+    if not are_tables.pop():
+        return read_spmf(sources, threads)
+    return _read_tables(open_sheets(sources, options), name_of(members), options, threads)
+
+
+def table_options(given: Mapping[str, Any]) -> TableOptions:
+    for key in given:
+        if key not in TABLE_OPTIONS:
+            raise InputError(f"There is no option {key!r}. {suggest(key, TABLE_OPTIONS)}")
+    return TableOptions(**given)
 
 
 def _reader_for(extension: str) -> TableReader | None:
@@ -84,19 +86,29 @@ def _is_table(source: Source) -> bool:
     return any(re.search(rb"[,;\t|]", line) for line in headers) and not any(spmf_lines)
 
 
-def _open_source(source: Source, options: TableOptions) -> Sheet:
+def open_sheet(source: Source, options: TableOptions) -> Sheet:
     reader = _reader_for(source.extension) or _reader_for(".csv")
     assert reader
     return reader.open(source, options)
 
 
-def _read_tables(inputs: list[Any], options: TableOptions, threads: int) -> Database:
-    from hui_framework.sales.tables import frame_sheet, read_tables
+def open_sheets(sources: list[Source], options: TableOptions) -> Iterator[Sheet]:
+    """One at a time. Programs that write partitions leave empty ones, which are passed over."""
+    sheets = (open_sheet(source, options) for source in sources)
+    return (sheet for sheet in sheets if sheet.row_count != 0)
 
-    sheets = [
-        partial(_open_source, item, options)
-        if isinstance(item, Source)
-        else partial(frame_sheet, item)
-        for item in inputs
-    ]
-    return read_tables(sheets, options, _open_source, threads)
+
+def _read_frame(frame: Any, options: TableOptions, threads: int) -> Database:
+    from hui_framework.sales.frames import frame_sheet
+
+    sheet = frame_sheet(frame)
+    return _read_tables([sheet], sheet.source, options, threads)
+
+
+def _read_tables(
+    sheets: Iterable[Sheet], source: str, options: TableOptions, threads: int
+) -> Database:
+    from hui_framework.sales.profits import read_profits
+    from hui_framework.sales.tables import read_tables
+
+    return read_tables(sheets, source, options, read_profits(options, open_sheet), threads)

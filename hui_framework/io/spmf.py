@@ -18,6 +18,8 @@ from hui_framework.io.assemble import (
     assemble,
     distinct_names,
     number_items,
+    require_few_cells,
+    require_few_items,
     too_large,
 )
 from hui_framework.io.lexicon import Lexicon
@@ -47,7 +49,7 @@ class _Reader:
     def __init__(self, threads: int) -> None:
         self.threads = threads
         self.small_used = np.zeros(SMALL + 1, np.uint8)  # the last: some line was read twice
-        self.small_end = 0
+        self.small_end = self.cells = 0
         self.lexicon = Lexicon()
         self.parts: list[Part] = []
         self.names: dict[bytes, bytes] = {}
@@ -68,6 +70,9 @@ class _Reader:
                 places = places or parsed.places
                 has_tabs |= parsed.has_tabs
                 self.parts.append(parsed.part)
+                self.cells += len(parsed.part.codes)
+                require_few_cells(self.cells, source.name)
+                require_few_items(len(self.lexicon), source.name)
                 self.small_end = max(self.small_end, parsed.small_end)
         if spaced and not has_tabs:
             raise spaced

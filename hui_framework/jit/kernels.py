@@ -4,12 +4,13 @@ A kernel may call any plain function; helpers need no decorator. Calls release t
 """
 
 import ctypes
+import os
 import threading
 import time
 import types
 import typing
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Generic, ParamSpec, TypeVar
 
@@ -40,6 +41,7 @@ class _Compiler:
         self.lock = threading.RLock()
         self.addresses: dict[str, int] = {}
         self.seconds = 0.0  # compiling and loading
+        self.is_busy = False  # with that, just now
         self.compiled = 0  # kernels that the cache did not have
         self.on_compile: Callable[[], None] = lambda: None
 
@@ -49,8 +51,10 @@ compiler = _Compiler()
 
 def entry_address(function: Callable[..., Any], arguments: TupleOf, variant: Variant) -> int:
     """The address of a function's machine code, from memory, from disk or newly compiled."""
+    if os.environ.get("HUI_CHECK_BOUNDS"):  # for fuzzing: in the built-in code too
+        variant = replace(variant, checked=True)
     with compiler.lock:
-        started = time.perf_counter()
+        started, compiler.is_busy = time.perf_counter(), True
         try:
             key = Reach(function, arguments, repr(variant), machine_code.toolchain_digest()).digest
             if key not in compiler.addresses:
@@ -59,6 +63,7 @@ def entry_address(function: Callable[..., Any], arguments: TupleOf, variant: Var
             return compiler.addresses[key]
         finally:
             compiler.seconds += time.perf_counter() - started
+            compiler.is_busy = False
 
 
 def _compile(
@@ -134,4 +139,5 @@ class PythonEntry:
             return 0
 
         self._entry = Entry(entry)
-        self.address = ctypes.cast(self._entry, ctypes.c_void_p).value or 0
+        # Not ctypes.cast, which makes a cycle that keeps all that `function` holds.
+        self.address = ctypes.c_size_t.from_address(ctypes.addressof(self._entry)).value

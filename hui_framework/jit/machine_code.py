@@ -127,9 +127,12 @@ def save(key: str, code: MachineCode) -> None:
 
 
 def _trim(folder: Path) -> None:
-    entries = [(path.stat(), path) for path in folder.glob("*.kernel")]
-    size = 0
+    """Files that a killed process left half written age out like any other."""
+    entries, size = [], 0
+    for path in (*folder.glob("*.kernel"), *folder.glob(f".{'[0-9a-f]' * 50}.*.partial")):
+        with contextlib.suppress(FileNotFoundError):  # another process is trimming too
+            entries.append((path.stat(), path))
     for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
         size += status.st_size
         if size > CACHE_LIMIT:
-            path.unlink()
+            path.unlink(missing_ok=True)

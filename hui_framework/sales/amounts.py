@@ -83,12 +83,28 @@ class Amounts:
             raise too_large(source, places)
         return Amounts(None, 0, floats)
 
-    def exact(self, source: str) -> tuple[Array, Array]:
-        """Digits and each one's places, with no more places than the column needs."""
+    @staticmethod
+    def joined(columns: list[Amounts], source: str, volume: float) -> tuple[Array, Array]:
+        """Digits and each one's places. Floats are rounded so that at least `volume` would fit."""
+        if any(column.digits is None for column in columns):
+            volume = max(volume, sum(column._volume() for column in columns))
+        if not volume <= LARGEST_TOTAL:
+            raise too_large(source)
+        digits, places = zip(*(column._exact(volume) for column in columns), strict=True)
+        if any(map(len, places)):
+            places = tuple(
+                own if len(own) else np.zeros(len(part), np.uint8)
+                for own, part in zip(places, digits, strict=True)
+            )
+        return np.concatenate(digits), np.concatenate(places)
+
+    def _volume(self) -> float:
+        return float(np.abs(self.as_floats()).sum())
+
+    def _exact(self, volume: float) -> tuple[Array, Array]:
+        """With no more places than the column needs."""
         if self.digits is None:
-            if not np.abs(self.as_floats()).sum() <= LARGEST_TOTAL:
-                raise too_large(source)
-            return float_decimals(self.as_floats(), str)
+            return float_decimals(self.as_floats(), str, volume - self._volume())
         digits, places = self.digits, self.places
         while places and not (digits[:1000] % 10).any() and not (digits % 10).any():
             digits, places = digits // 10, places - 1

@@ -14,7 +14,6 @@ import pyarrow.compute as pc
 from hui_framework.errors import InputError, count_of
 from hui_framework.io.formats import TableOptions
 from hui_framework.jit import Array
-from hui_framework.notices import notice
 from hui_framework.parallel import for_each
 from hui_framework.sales.amounts import Amounts, NumberColumn, encoded
 from hui_framework.sales.sheets import Sheet
@@ -49,6 +48,7 @@ class TextColumn:
 class OrderLines:
     texts: dict[str, TextColumn]  # by role
     numbers: dict[str, Amounts]  # by role, and then by row
+    skipped: int
 
 
 def read_lines(
@@ -62,6 +62,8 @@ def read_lines(
     def convert(role: str) -> Any:
         try:
             return (NumberColumn if role in _NUMBER_ROLES else TextColumn)(loaded[role])
+        except MemoryError:
+            raise
         except pa.ArrowException:
             name = sheet.names[chosen[role]]
             raise InputError(
@@ -101,8 +103,6 @@ def read_lines(
             )
     else:
         bad_rows = np.empty(0, np.int64)
-    if options.skip_bad_rows:
-        notice(f"{sheet.source}: skipped {count_of(len(bad_rows) + sheet.skipped(), 'bad row')}.")
     texts = {role: column for role, column in columns.items() if role not in numbers}
     for column in texts.values():
         column.rows = column.rows[kept]
@@ -110,7 +110,7 @@ def read_lines(
         role: column.amounts(marks[role], sheet.source).take(column.rows[kept])
         for role, column in numbers.items()
     }
-    return OrderLines(texts, amounts)
+    return OrderLines(texts, amounts, len(bad_rows) + sheet.skipped())
 
 
 def _decimal_mark(

@@ -44,6 +44,9 @@ class Sheet:
     load: Callable[[list[int], list[bool]], list[Any]]
     locate: Callable[[int], str]  # a row, counted from 0 below the header, as "line 12"
     skipped: Callable[[], int] = int  # rows that `load` dropped for --skip-bad-rows
+    # For a format that can seek: how many rows it has, and the sheet of some of them.
+    row_count: int | None = None
+    part: Callable[[range], Sheet] | None = None
 
 
 def plain(name: object) -> str:

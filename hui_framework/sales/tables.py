@@ -2,156 +2,142 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
 from hui_framework.database import Database
 from hui_framework.errors import InputError, count_of
-from hui_framework.io.assemble import Part, assemble, distinct_names, number_items
+from hui_framework.io.assemble import (
+    Part,
+    assemble,
+    distinct_names,
+    number_items,
+    require_few_cells,
+    require_few_items,
+)
 from hui_framework.io.formats import TableOptions
-from hui_framework.io.sources import Source
 from hui_framework.jit import Array, Int32s, Int64s, kernel
 from hui_framework.notices import notice
 from hui_framework.parallel import even_ranges
 from hui_framework.sales.amounts import Amounts, encoded
 from hui_framework.sales.order_lines import OrderLines, TextColumn, read_lines
-from hui_framework.sales.sheets import PLAIN_NAMES, PROFIT_NAMES, Sheet, choose_columns, plain
+from hui_framework.sales.profits import Profits
+from hui_framework.sales.sheets import Sheet, choose_columns
+
+LabelCounts: TypeAlias = Counter[tuple[str, str]]  # lines, by item code and label
 
 _PART_CELLS = 1 << 20
 
 
+@dataclass
+class Sales:
+    """The lines of some sheets, with transactions and items numbered as they first appear."""
+
+    transactions: Array
+    ids: Any  # an Arrow array
+    items: Array
+    codes: list[str]
+    digits: Array
+    places: Array  # as in `Part`
+    label_counts: LabelCounts
+    skipped: int
+
+    def database(
+        self, labels: Sequence[str], item_of: Array, source: str, threads: int
+    ) -> Database:
+        parts = grouped(self.transactions, len(self.ids), self.items, self.digits, self.places)
+        return replace(assemble(parts, labels, item_of, source, threads), transaction_ids=self.ids)
+
+
 def read_tables(
-    sheets: Sequence[Callable[[], Sheet]],
+    sheets: Iterable[Sheet],
+    source: str,
     options: TableOptions,
-    open_source: Callable[[Source, TableOptions], Sheet],
+    profits: Profits | None,
     threads: int,
 ) -> Database:
     """Lines with the same transaction belong together, in whichever file they lie."""
-    profits = None if options.profits is None else _read_profits(options, open_source)
-    sources, lines, utilities = [], [], []
-    for open_sheet in sheets:
-        chosen = choose_columns(sheet := open_sheet(), options)
-        if any(getattr(options, role) is None for role in chosen):
-            used = " ".join(
-                f"--{role} {sheet.names[index].strip()!r}" for role, index in chosen.items()
-            )
+    sales = load_sales(with_columns(sheets, options), source, options, profits, threads)
+    require_lines(source, len(sales.items), sales.skipped, options)
+    labels, item_of, aliases = name_items(sales.codes, sales.label_counts)
+    return replace(sales.database(labels, item_of, source, threads), aliases=aliases)
+
+
+def with_columns(
+    sheets: Iterable[Sheet], options: TableOptions
+) -> Iterator[tuple[Sheet, dict[str, int]]]:
+    """Each sheet with its choice of columns. A guess is printed, once for sheets that agree."""
+    last = ""
+    for sheet in sheets:
+        chosen = choose_columns(sheet, options)
+        used = " ".join(f"--{role} {sheet.names[at].strip()!r}" for role, at in chosen.items())
+        if used != last and any(getattr(options, role) is None for role in chosen):
             notice(f"{sheet.source}: using {used}.")
-        sources.append(sheet.source)
+        last = used
+        yield sheet, chosen
+
+
+def load_sales(
+    sheets: Iterable[tuple[Sheet, dict[str, int]]],
+    source: str,
+    options: TableOptions,
+    profits: Profits | None,
+    threads: int,
+    volume: float = 0.0,
+) -> Sales:
+    """`volume` is the size of all the utilities, if these sheets hold only some of them."""
+    lines, amounts = [], []
+    for sheet, chosen in sheets:
+        require_few_cells(sheet.row_count or 0, sheet.source)
         lines.append(read_lines(sheet, chosen, options, threads))
-        utilities.append(_utilities(lines[-1], profits, sheet.source).exact(sheet.source))
-    source = ", ".join(sources)
+        amounts.append(_utilities(lines[-1], profits, sheet.source))
+    if not lines:
+        raise InputError(f"{source} has no rows below its header.")
+    digits, places = Amounts.joined(amounts, source, volume)
     transactions, ids = _shared_codes([part.texts["transaction"] for part in lines])
-    if not len(transactions):
-        raise InputError(f"{source} has no order lines that can be used.")
     items, codes = _shared_codes([part.texts["item"] for part in lines])
-    names = codes = codes.to_pylist()
-    if options.label:
-        names = distinct_names(
-            codes, _commonest(items, codes, [part.texts["label"] for part in lines])
-        )
+    require_few_items(len(codes), source)
+    counts: LabelCounts = Counter()
+    if options.label and len(items):
+        labels, texts = _shared_codes([part.texts["label"] for part in lines])
+        pairs, sizes = np.unique(items.astype(np.int64) << 32 | labels, return_counts=True)
+        keys = codes.take(pairs >> 32).to_pylist(), texts.take(pairs & 0xFFFFFFFF).to_pylist()
+        counts.update(dict(zip(zip(*keys, strict=True), sizes.tolist(), strict=True)))
+    skipped = sum(part.skipped for part in lines)
+    return Sales(transactions, ids, items, codes.to_pylist(), digits, places, counts, skipped)
+
+
+def require_lines(source: str, used: int, skipped: int, options: TableOptions) -> None:
+    if options.skip_bad_rows:
+        notice(f"{source}: skipped {count_of(skipped, 'bad row')}.")
+    if not used:
+        raise InputError(f"{source} has no order lines that can be used.")
+
+
+def name_items(codes: list[str], counts: LabelCounts) -> tuple[list[str], Array, dict[str, int]]:
+    """The labels, each code's item, and the aliases. An item goes by its most frequent label."""
+    if not counts:
+        return *number_items(codes), {}
+    ranked = sorted(counts, key=lambda pair: (counts[pair], pair[1]))
+    commonest = {code: label for code, label in ranked if label}
+    names = distinct_names(codes, [commonest.get(code, code) for code in codes])
     labels, item_of = number_items(names)
-    parts = _grouped(transactions, len(ids), items, utilities)
-    database = assemble(parts, labels, item_of, source, threads)
-    aliases = dict(zip(codes, item_of.tolist(), strict=True)) if options.label else {}
-    return replace(database, transaction_ids=ids, aliases=aliases)
+    return labels, item_of, dict(zip(codes, item_of.tolist(), strict=True))
 
 
-def _utilities(
-    lines: OrderLines, profits: tuple[dict[str, int], Amounts] | None, source: str
-) -> Amounts:
+def _utilities(lines: OrderLines, profits: Profits | None, source: str) -> Amounts:
     numbers = lines.numbers
     if "utility" in numbers:
         return numbers["utility"]
-    if profits is None:
-        unit = (
-            numbers["price"].minus(numbers["cost"], source)
-            if "cost" in numbers
-            else numbers["price"]
-        )
-        return numbers["quantity"].times(unit, source)
-    items, (row_of, amounts) = lines.texts["item"], profits
-    rows = np.array([row_of.get(code, -1) for code in items.cells.to_pylist()])[items.rows]
-    if len(missing := np.unique(items.rows[rows < 0])):
-        names = ", ".join(map(repr, items.cells.take(missing[:5]).to_pylist()))
-        raise InputError(
-            f"{source}: the table of profits lacks {count_of(len(missing), 'item')}: "
-            f"{names}{', ...' * (len(missing) > 5)}."
-        )
-    return numbers["quantity"].times(amounts.take(rows), source)
-
-
-def _read_profits(
-    options: TableOptions, open_source: Callable[[Source, TableOptions], Sheet]
-) -> tuple[dict[str, int], Amounts]:
-    """Each item's row, and the unit profits."""
-    own = TableOptions(item=options.item, decimal=options.decimal, encoding=options.encoding)
-    given: Any = options.profits
-    if isinstance(given, str | os.PathLike):
-        sheet = open_source(Source(given), own)
-    else:
-        is_plain = isinstance(given, Mapping)
-        sheet = frame_sheet(
-            {"item": list(map(str, given)), "profit": list(given.values())} if is_plain else given
-        )
-    item_names = PLAIN_NAMES["item"] | {plain(options.item)}
-    item, profit = (
-        [i for i, name in enumerate(sheet.names) if plain(name) in known]
-        for known in (item_names, PROFIT_NAMES)
-    )
-    item = [i for i in item if plain(sheet.names[i]) == plain(options.item)] or item
-    # A price stands for the profit only where the table knows of nothing better.
-    prices = [i for i in profit if plain(sheet.names[i]) in PLAIN_NAMES["price"]]
-    if len(profit) > len(prices) or any("cost" in plain(name) for name in sheet.names):
-        profit = [i for i in profit if i not in prices]
-    if len(sheet.names) == 2 and len(item) + len(profit) == 1:
-        item, profit = item or [1 - profit[0]], profit or [1 - item[0]]
-    if len(item) != 1 or len(profit) != 1:
-        raise InputError(
-            f"{sheet.source}: a table of profits needs a header with one column 'item' and one "
-            f"'profit'. The columns are: {', '.join(sheet.names)}."
-        )
-    lines = read_lines(sheet, {"item": item[0], "utility": profit[0]}, own, 1)
-    amounts, row_of, column = lines.numbers["utility"], dict[str, int](), lines.texts["item"]
-    values = amounts.as_floats() if amounts.digits is None else amounts.digits
-    for row, code in enumerate(column.cells.take(column.rows).to_pylist()):
-        if values[row_of.setdefault(code, row)] != values[row]:
-            raise InputError(f"{sheet.source}: the item {code!r} has two different profits.")
-    return row_of, amounts
-
-
-def frame_sheet(frame: Any) -> Sheet:
-    """A pandas or Polars data frame, an Arrow table, or a dict of columns."""
-    keys = list(
-        frame.column_names if hasattr(frame, "column_names") else getattr(frame, "columns", frame)
-    )
-
-    def column(index: int) -> Any:
-        values = frame[keys[index]]
-        if isinstance(values, pa.Array | pa.ChunkedArray):
-            return values
-        try:
-            return (
-                values.to_arrow()
-                if hasattr(values, "to_arrow")
-                else pa.array(values, from_pandas=True)
-            )
-        except (pa.ArrowException, OverflowError):  # cells of several types
-            return pa.array(
-                [None if cell is None or cell != cell else str(cell) for cell in values],
-                pa.string(),
-            )
-
-    return Sheet(
-        "the data frame",
-        list(map(str, keys)),
-        lambda indexes, _: list(map(column, indexes)),
-        lambda row: f"row {row:,} (counting from 0)",
-    )
+    unit = profits.of(lines.texts["item"], source) if profits else numbers["price"]
+    if "cost" in numbers:
+        unit = unit.minus(numbers["cost"], source)
+    return numbers["quantity"].times(unit, source)
 
 
 def _shared_codes(columns: list[TextColumn]) -> tuple[Array, Any]:
@@ -174,24 +160,6 @@ def _shared_codes(columns: list[TextColumn]) -> tuple[Array, Any]:
     ), distinct
 
 
-def _commonest(items: Array, codes: list[str], columns: list[TextColumn]) -> list[str]:
-    """Each item's most frequent label, or its code if it has none."""
-    labels, texts = _shared_codes(columns)
-    texts, names = texts.to_pylist(), list(codes)
-    pairs, counts = np.unique(items.astype(np.int64) << 32 | labels, return_counts=True)
-    ranked = sorted(
-        zip(
-            counts.tolist(),
-            (texts[pair & 0xFFFFFFFF] for pair in pairs.tolist()),
-            (pairs >> 32).tolist(),
-            strict=True,
-        )
-    )
-    for _, text, item in ranked:
-        names[item] = text or names[item]
-    return names
-
-
 @kernel
 def _order_rows(transactions: Int32s, next_cell: Int64s, order: Int32s) -> None:
     for row in range(len(transactions)):
@@ -199,17 +167,15 @@ def _order_rows(transactions: Int32s, next_cell: Int64s, order: Int32s) -> None:
         next_cell[transactions[row]] += 1
 
 
-def _grouped(
-    transactions: Array, count: int, items: Array, utilities: list[tuple[Array, Array]]
+def grouped(
+    transactions: Array, count: int, items: Array, digits: Array, places: Array
 ) -> list[Part]:
-    digits = np.concatenate([digits for digits, _ in utilities])
-    places = np.concatenate(
-        [own if len(own) else np.zeros(len(digits), np.uint8) for digits, own in utilities]
-    )
+    """Bring each transaction's lines together."""
     starts = np.concatenate([[0], np.bincount(transactions, minlength=count).cumsum()])
     if (transactions[1:] < transactions[:-1]).any():
         _order_rows(transactions, starts[:-1].copy(), order := np.empty(len(items), np.int32))
-        items, digits, places = items[order], digits[order], places[order]
+        items, digits = items[order], digits[order]
+        places = places[order] if len(places) else places
     return [
         Part(
             starts[first + 1 : last + 1] - starts[first],

@@ -3,10 +3,15 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from hui_framework.config import DEFAULT_ALGORITHM, AlgorithmSource, Settings, load_algorithm
+from hui_framework.config import (
+    DEFAULT_ALGORITHM,
+    AlgorithmSource,
+    Settings,
+    load_algorithm,
+    require_exact,
+)
 from hui_framework.engine.program import Program
 from hui_framework.io.reading import Data, read
-from hui_framework.mining import require_exact
 from hui_framework.query import Amount, Level
 from hui_framework.registry import PluginSource
 from hui_framework.testing.checking import DEFAULT_CASES, check, check_subject

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from hui_framework.answering import Answering
+from hui_framework.answering import Answering, local_runs
 from hui_framework.config import Settings
 from hui_framework.engine.program import Program
 from hui_framework.errors import PluginError, count_of
@@ -125,7 +125,8 @@ def check_subject(subject: Subject, cases: int, seed: int) -> Verdict:
 def _try(program: Program, case: Case) -> tuple[Fault | None, dict[str, int], tuple[int, int]]:
     """The first fault, each rule's prunes, and how many itemsets were found of how many."""
     database = read_mappings(case.transactions, 1)
-    answering = Answering(program, database, Goal(case.min_utility))
+    goal = Goal(case.min_utility)
+    answering = Answering(local_runs(program, database, goal, 1), goal)
     try:
         result = Result(answering.answer(), database.labels, 0, {})
     except CompileError:

@@ -19,7 +19,7 @@ from hui_plugins.pruning import (
     subset_sum,
     subset_table,
 )
-from hui_plugins.queries import closed, constraints, maximal
+from hui_plugins.queries import closed, constraints, groups, maximal
 from hui_plugins.searches import depth_first, level_wise
 from hui_plugins.structures import caul, tid_sets, utility_list
 from hui_plugins.structures.merged.structures import FOLDED_ROWS, MERGED_PROJECTION
@@ -61,7 +61,7 @@ def hui_pruning() -> Iterable[Rule]:
 
 @hookimpl
 def hui_query_rules() -> Iterable[Rule]:
-    return *constraints.ALL, *closed.ALL, *maximal.ALL
+    return *constraints.ALL, *closed.ALL, *maximal.ALL, *groups.ALL
 
 
 @hookimpl

@@ -19,6 +19,7 @@ from hui_framework.jit.backend.memory_types import (
     load_words,
     make_array,
     make_span,
+    require_start_within,
     store_words,
 )
 from hui_framework.jit.layouts import Record
@@ -224,6 +225,7 @@ def _unaligned_word(builder: Any, span_type: SpanType, span: Any, index: Any) ->
 @implements(primitives.load_word)
 def _load_word(span_type: SpanType, _: Any) -> tuple[Any, Emit]:
     def emit(context: Any, builder: Any, span: Any, index: Any) -> Any:
+        require_start_within(context, builder, span, index)
         return builder.load(_unaligned_word(builder, span_type, span, index), align=1)
 
     return types.int64, emit
@@ -232,6 +234,7 @@ def _load_word(span_type: SpanType, _: Any) -> tuple[Any, Emit]:
 @implements(primitives.store_word)
 def _store_word(span_type: SpanType, *_: Any) -> tuple[Any, Emit]:
     def emit(context: Any, builder: Any, span: Any, index: Any, word: Any) -> None:
+        require_start_within(context, builder, span, index)
         builder.store(word, _unaligned_word(builder, span_type, span, index), align=1)
 
     return types.none, emit

@@ -170,6 +170,11 @@ def _require_below(context: Any, builder: Any, index: Any, limit: Any, relation:
             context.call_conv.return_user_exc(builder, IndexError, ("index is out of range",))
 
 
+def require_start_within(context: Any, builder: Any, span: Any, start: Any) -> None:
+    """A vector or a word may run into the padding past a span's end, but not start there."""
+    _require_below(context, builder, start, builder.extract_value(span, 1), "<=")
+
+
 def _read_element(context: Any, builder: Any, span_type: SpanType, span: Any, index: Any) -> Any:
     pointer = element_pointer(builder, span_type, span, index)
     if isinstance(span_type.element, RecordType):

@@ -11,7 +11,12 @@ from numba.core.typing.templates import AbstractTemplate, infer_global, signatur
 
 from hui_framework.jit import simd
 from hui_framework.jit.backend.intrinsics import STATUS, Emit, external, implements
-from hui_framework.jit.backend.memory_types import WORD, SpanType, element_pointer
+from hui_framework.jit.backend.memory_types import (
+    WORD,
+    SpanType,
+    element_pointer,
+    require_start_within,
+)
 from hui_framework.jit.machine_code import has_feature
 from hui_framework.jit.simd import WIDTH
 
@@ -101,7 +106,8 @@ def _invert(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return builder.not_(args[0])
 
 
-def _pointer(builder: Any, span_type: SpanType, span: Any, start: Any) -> Any:
+def _pointer(context: Any, builder: Any, span_type: SpanType, span: Any, start: Any) -> Any:
+    require_start_within(context, builder, span, start)
     vector = VectorType(span_type.element.bitwidth)
     pointer = element_pointer(builder, span_type, span, start)
     return builder.bitcast(pointer, vector.machine.as_pointer())
@@ -110,7 +116,7 @@ def _pointer(builder: Any, span_type: SpanType, span: Any, start: Any) -> Any:
 @implements(simd.load)
 def _load(span_type: SpanType, _: Any) -> tuple[Any, Emit]:
     def emit(context: Any, builder: Any, span: Any, start: Any) -> Any:
-        return builder.load(_pointer(builder, span_type, span, start), align=1)
+        return builder.load(_pointer(context, builder, span_type, span, start), align=1)
 
     return VectorType(span_type.element.bitwidth), emit
 
@@ -119,7 +125,7 @@ def _load(span_type: SpanType, _: Any) -> tuple[Any, Emit]:
 def _store(span_type: SpanType, *_: Any) -> tuple[Any, Emit]:
     def emit(context: Any, builder: Any, span: Any, start: Any, value: Any) -> None:
         value = _as(builder, value, VectorType(span_type.element.bitwidth))
-        builder.store(value, _pointer(builder, span_type, span, start), align=1)
+        builder.store(value, _pointer(context, builder, span_type, span, start), align=1)
 
     return types.none, emit
 
@@ -132,7 +138,7 @@ def _gather(span_type: SpanType, _: Any) -> tuple[Any, Emit]:
         gathered = result.machine(ir.Undefined)
         for lane in map(STATUS, range(WIDTH)):
             index = builder.sext(builder.extract_element(indexes, lane), WORD)
-            pointer = element_pointer(builder, span_type, span, index)
+            pointer = _pointer(context, builder, span_type, span, index)
             value = builder.load(builder.bitcast(pointer, result.machine.element.as_pointer()))
             gathered = builder.insert_element(gathered, value, lane)
         return gathered
@@ -180,6 +186,7 @@ def _compress(span_type: SpanType, *_: Any) -> tuple[Any, Emit]:
 
     def emit(context: Any, builder: Any, span: Any, start: Any, value: Any, mask: Any) -> None:
         name = f"llvm.masked.compressstore.{vector.suffix}"
+        require_start_within(context, builder, span, start)
         pointer = element_pointer(builder, span_type, span, start)
         external(builder, name, ir.VoidType(), _as(builder, value, vector), pointer, mask)
 

@@ -18,6 +18,7 @@ from hui_framework.notices import notice
 from hui_framework.sales.sheets import HEADER_ROWS, Sheet, header_row
 
 _DELIMITERS = ",;\t|"
+LONGEST_ROW = 2**23  # bytes
 _HEAD = 2**16  # bytes in which the header must lie
 
 
@@ -65,7 +66,7 @@ def open_sheet(source: Source, options: TableOptions) -> Sheet:
             table = pyarrow.csv.read_csv(
                 pa.BufferReader(pa.py_buffer(body if len(body) else b"\n")),
                 pyarrow.csv.ReadOptions(
-                    column_names=list(map(str, range(len(names)))), block_size=2**23
+                    column_names=list(map(str, range(len(names)))), block_size=LONGEST_ROW
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=delimiter,
@@ -77,6 +78,10 @@ def open_sheet(source: Source, options: TableOptions) -> Sheet:
                 ),
             )
         except pa.ArrowInvalid as error:
+            if "straddling" in str(error):
+                raise InputError(
+                    f"{source.name} has a row longer than the limit of {LONGEST_ROW:,} bytes."
+                ) from None
             for line, row in rows():
                 if len(row) != len(names) and "".join(row).strip():
                     raise InputError(

@@ -1,32 +1,41 @@
 """Excel workbooks."""
 
 import io
+import re
+import traceback
+import zipfile
+import zlib
 from typing import Any, BinaryIO
 
 import numpy as np
 import pyarrow as pa
 import python_calamine
 import xlsxwriter
+from xlsxwriter.utility import xl_cell_to_rowcol
 
 from hui_framework.errors import InputError, LimitError, suggest
+from hui_framework.files import scratch_folder
 from hui_framework.io.decimals import short_decimals
 from hui_framework.io.formats import TableOptions
-from hui_framework.io.sources import Source
+from hui_framework.io.sources import Source, require_sane_unpacking
 from hui_framework.sales.sheets import HEADER_ROWS, Sheet, header_row
 from hui_plugins.formats.cells import with_items_joined
 
+MOST_CELLS = 200_000_000  # read
 _MOST_ROWS, _LONGEST_CELL = 2**20 - 1, 32_767
 
 
 def open_sheet(source: Source, options: TableOptions) -> Sheet:
     try:
         with source.open() as file:
-            book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(file.read()))
+            content = io.BytesIO(file.read())
+        _require_sane_size(content, source.name)
+        book = python_calamine.CalamineWorkbook.from_filelike(content)
         name = _sheet_name(book, options, source.name)
         rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
             skip_empty_area=False
         )
-    except python_calamine.CalamineError as error:
+    except (python_calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"Cannot read {source.name} as a workbook: {error}.") from None
     if not rows:
         raise InputError(f"{source.name}: the sheet {name!r} is empty.")
@@ -41,6 +50,26 @@ def open_sheet(source: Source, options: TableOptions) -> Sheet:
 
     names = list(map(_text, rows[above]))
     return Sheet(f"{source.name} (sheet {name})", names, load, lambda row: f"row {above + row + 2}")
+
+
+def _require_sane_size(content: io.BytesIO, source: str) -> None:
+    """calamine holds a sheet as one rectangle, and ends the process if that does not fit."""
+    if zipfile.is_zipfile(content):
+        with zipfile.ZipFile(content) as archive:
+            members = archive.infolist()
+            unpacked = sum(member.file_size for member in members)
+            require_sane_unpacking(len(content.getvalue()), unpacked, source)
+            for member in (one for one in members if one.filename.startswith("xl/worksheets/")):
+                corner = re.search(
+                    rb'dimension ref="\w+:([A-Z]+\d+)', archive.open(member).read(4096)
+                )
+                rows, columns = xl_cell_to_rowcol(corner[1].decode()) if corner else (0, 0)
+                if corner and (rows + 1) * (columns + 1) > MOST_CELLS:
+                    raise InputError(
+                        f"{source}: a sheet reaches to cell {corner[1].decode()}, over the limit "
+                        f"of {MOST_CELLS:,} cells. Delete the stray ones, or save it as CSV."
+                    )
+    content.seek(0)
 
 
 def _sheet_name(book: Any, options: TableOptions, source: str) -> str:
@@ -91,7 +120,19 @@ def write(table: Any, file: BinaryIO) -> None:
         raise LimitError(
             f"A sheet holds {_MOST_ROWS:,} rows, not {len(table):,}. Write .csv or .parquet."
         )
-    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
+    try:
+        file.write(_workbook(table))
+    except xlsxwriter.exceptions.FileCreateError as error:  # in its temporary files
+        traceback.clear_frames(error.args[0].__traceback__)  # or its open zip complains at exit
+        raise error.args[0] from None
+
+
+def _workbook(table: Any) -> bytes:
+    content = io.BytesIO()
+    with (
+        scratch_folder() as folder,
+        xlsxwriter.Workbook(content, {"constant_memory": True, "tmpdir": folder}) as book,
+    ):
         sheet = book.add_worksheet()
         sheet.write_row(0, 0, table.column_names, book.add_format({"bold": True}))
         sheet.freeze_panes(1, 0)
@@ -102,6 +143,7 @@ def write(table: Any, file: BinaryIO) -> None:
         for row, cells in enumerate(zip(*columns, strict=True), 1):
             for column, cell in enumerate(cells):
                 _write_cell(sheet, row, column, cell)
+    return content.getvalue()
 
 
 def _write_cell(sheet: Any, row: int, column: int, cell: Any) -> None:

@@ -3,12 +3,13 @@
 import numpy as np
 
 from hui_framework import Database, Frame, Node, pruning
+from hui_framework.arguments import UNLIMITED
 from hui_framework.engine.found import count_required
 from hui_framework.engine.frames import borrow
 from hui_framework.engine.node import frame_rows
 from hui_framework.engine.rows import sink_into_heap
 from hui_framework.jit import Array, Int32s, Int64s
-from hui_framework.query import UNLIMITED, Goal
+from hui_framework.query import Goal
 
 _FEW_ROWS = 16
 _SURPLUS = 8  # cells in a mean row, beyond the room left, at which the length-aware bound pays

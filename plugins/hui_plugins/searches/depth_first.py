@@ -82,8 +82,18 @@ class _Walker:
             if len(waiting) > mine:
                 given = waiting[mine::2].copy()
                 _set_branches(frame, waiting[1 - mine :: 2].copy())
-                return Subtrees(worker.path[:depth].copy(), frame.items.copy(), given)
+                return self._task(depth, given)
         return None
+
+    def rest(self) -> list[Subtrees]:
+        depths = range(self._worker.depth, self._worker.floor - 1, -1)
+        frames = (self._frames[depth] for depth in depths)
+        waiting = ((frame.depth, frame.branches.words[frame.cursor :].copy()) for frame in frames)
+        return [self._task(depth, branches) for depth, branches in waiting if len(branches)]
+
+    def _task(self, depth: int, branches: Array) -> Subtrees:
+        prefix, candidates = self._worker.path[:depth], self._frames[depth].items
+        return Subtrees(prefix.copy(), candidates.copy(), branches)
 
 
 def _set_branches(frame: Frame, words: Array) -> None:
@@ -105,7 +115,7 @@ def _ladder_first(count: int) -> Array:
 _conclude = kernel(steps.conclude)
 
 
-@search(provides=["shortcuts", "dynamic-order", "rising-threshold"])
+@search(provides=["shortcuts", "dynamic-order", "rising-threshold", "portable-tasks"])
 def depth_first(run: Run) -> None:
     """Finish each itemset's extensions before turning to its siblings."""
     root = run.root

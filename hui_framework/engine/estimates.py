@@ -3,6 +3,8 @@
 A guess that is too high only costs another run, so none of this has to be proved.
 """
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from hui_framework.database import Database
@@ -14,15 +16,17 @@ _BASKETS_TRIED = 3
 _MOST_SUBSETS = 200_000
 
 
-def guess_threshold(database: Database, goal: Goal, top: int, single_items: RootBuilder) -> int:
-    """The K-th best of the single items, or of the subsets of one rich basket."""
-    guess, totals = 0, single_items.totals
-    if goal.min_length == 1 and not goal.include:
-        is_allowed = totals["support"] >= goal.min_support
-        is_allowed[list(goal.exclude)] = False
-        guess = _kth_highest(totals["utility"][is_allowed], top)
+def guess_threshold(
+    database: Database, goal: Goal, top: int, single_items: RootBuilder
+) -> tuple[int, int]:
+    """A likely threshold, and one that no itemset exceeds.
+
+    The first is the K-th best of the single items, or of the subsets of one rich basket.
+    """
+    ceiling = int(single_items.totals["twu"].max())
+    guess = kth_single_item(single_items.totals, goal, top)
     if goal.min_support > 1 or goal.closed or top > _MOST_SUBSETS:
-        return guess
+        return guess, ceiling
     gains = single_items.root.gain.copy()
     for _ in range(_BASKETS_TRIED):
         if gains[row := int(gains.argmax())] <= guess:
@@ -30,11 +34,16 @@ def guess_threshold(database: Database, goal: Goal, top: int, single_items: Root
         gains[row] = 0
         cells = slice(*database.starts[row : row + 2])
         guess = max(guess, _kth_subset(database.items[cells], database.utilities[cells], goal, top))
-    return guess
+    return guess, ceiling
 
 
-def _kth_highest(values: Array, top: int) -> int:
-    return int(np.partition(values, -top)[-top]) if len(values) >= top else 0
+def kth_single_item(totals: Mapping[str, Array], goal: Goal, top: int) -> int:
+    """`totals` holds each item's utility and support."""
+    is_allowed = totals["support"] >= goal.min_support
+    is_allowed[list(goal.exclude)] = False
+    if goal.min_length > 1 or goal.include or is_allowed.sum() < top:
+        return 0
+    return int(np.partition(totals["utility"][is_allowed], -top)[-top])
 
 
 def _kth_subset(items: Array, utilities: Array, goal: Goal, top: int) -> int:

@@ -1,0 +1,32 @@
+"""Check and normalise what callers pass."""
+
+import re
+import reprlib
+from numbers import Integral
+from typing import Any
+
+from hui_framework.errors import InputError
+
+UNLIMITED = 2**62
+_UNITS = {"kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
+
+
+def as_list(value: Any) -> list[Any]:
+    if isinstance(value, list | tuple | range):
+        return list(value)
+    return [] if value is None else [value]
+
+
+def whole_number(given: object, option: str) -> int:
+    if isinstance(given, bool) or not isinstance(given, Integral) or int(given) < 1:
+        raise InputError(f"{option} takes a whole number above zero, not {reprlib.repr(given)}.")
+    return min(int(given), UNLIMITED)
+
+
+def size_in_bytes(value: object, option: str) -> int | None:
+    if value is None:
+        return None
+    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([kmg]i?b)", str(value).lower())
+    if not match or not float(match[1]):
+        raise InputError(f"{option} takes a size with its unit, such as 500MB or 4GB.")
+    return int(float(match[1]) * _UNITS[match[2]])

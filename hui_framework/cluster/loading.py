@@ -1,0 +1,112 @@
+"""How a worker turns some rows of a Parquet file into a piece."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hui_framework.cluster.pieces import join, unnamed
+from hui_framework.database import Database
+from hui_framework.errors import InputError
+from hui_framework.io.assemble import assemble
+from hui_framework.io.formats import TableOptions
+from hui_framework.io.reading import open_sheet
+from hui_framework.io.sources import Source
+from hui_framework.jit import Array
+from hui_framework.notices import overheard
+from hui_framework.sales.amounts import encoded
+from hui_framework.sales.profits import Profits
+from hui_framework.sales.tables import LabelCounts, grouped, load_sales
+
+
+@dataclass(frozen=True)
+class Rows:
+    source: Source
+    row_count: int  # of the whole file
+    rows: range
+    columns: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What the client needs to know of a piece."""
+
+    codes: Any  # an Arrow array: the piece's own items
+    label_counts: LabelCounts
+    skipped: int
+    places: int
+    volume: int  # the size of its utilities
+    a_loss: str
+    notices: list[str]
+
+
+def load(
+    share: Rows, options: TableOptions, profits: Profits | None, volume: float
+) -> tuple[Database, Summary]:
+    name = share.source.name
+    if not share.source.path or not share.source.path.is_file():
+        raise InputError(f"A worker cannot see {name}. Put the data where all machines share it.")
+    sheet = open_sheet(share.source, options)
+    if sheet.row_count != share.row_count or not sheet.part:
+        raise InputError(f"{name} has changed, or is another file on a worker.")
+    with overheard() as notices:
+        sheets = [(sheet.part(share.rows), share.columns)]
+        sales = load_sales(sheets, name, options, profits, 1, volume)
+    piece = sales.database(sales.codes, np.arange(len(sales.codes), dtype=np.int32), name, 1)
+    summary = Summary(
+        pa.array(sales.codes, pa.string()),
+        sales.label_counts,
+        sales.skipped,
+        piece.places,
+        piece.gains + piece.losses,
+        piece.first_loss() if piece.losses else "",
+        [f"{name}, from row {share.rows.start + 1:,}: {text}" for text in notices],
+    )
+    del sales
+    pa.default_memory_pool().release_unused()
+    return replace(piece, labels=unnamed(piece.item_count)), summary
+
+
+def summary_of(loaded: tuple[Database, Summary]) -> Summary:
+    return loaded[1]
+
+
+@dataclass(frozen=True)
+class Numbering:
+    codes: Any  # of all the pieces
+    item_of: Array
+    places: int
+
+
+def renumber(loaded: tuple[Database, Summary], numbering: Numbering) -> Database:
+    """Into the item numbers and the unit that all pieces share."""
+    piece, summary = loaded
+    item_of = numbering.item_of[pc.index_in(summary.codes, numbering.codes).to_numpy()]
+    scale = 10 ** (numbering.places - piece.places)
+    return replace(
+        piece,
+        items=item_of[piece.items],
+        utilities=piece.utilities * scale,
+        gains=piece.gains * scale,
+        losses=piece.losses * scale,
+        labels=unnamed(int(numbering.item_of.max()) + 1),
+        places=numbering.places,
+    )
+
+
+def merge(pieces: list[Database], source: str) -> Database:
+    """Join pieces, and make one transaction of those with the same identifier."""
+    whole = join(pieces)
+    if not len(whole):
+        return whole
+    numbers, ids = encoded(whole.transaction_ids)
+    if len(ids) == len(whole):
+        return whole
+    transactions = np.repeat(numbers, np.diff(whole.starts))
+    parts = grouped(transactions, len(ids), whole.items, whole.utilities, np.empty(0, np.uint8))
+    merged = assemble(parts, whole.labels, np.arange(whole.item_count, dtype=np.int32), source, 1)
+    return replace(merged, places=whole.places, transaction_ids=ids)

@@ -1,0 +1,47 @@
+"""Send an algorithm to the workers, with the plugins that only this machine has."""
+
+import pickle
+import sys
+from contextlib import ExitStack
+from functools import lru_cache
+from importlib import metadata
+from types import ModuleType
+
+import cloudpickle
+
+from hui_framework.algorithm import Algorithm
+from hui_framework.config import load_algorithm
+from hui_framework.engine.program import Program
+from hui_framework.errors import InputError
+from hui_framework.jit.reach import Reach, is_library
+from hui_framework.registry import installed_packages
+
+
+def pack(algorithm: Algorithm) -> bytes:
+    """Loose plugins travel as their code, with all that it reaches. Others go by name."""
+    components = [choice.component for choice in algorithm.choices()]
+    loose = [component for component in components if not installed_packages([component])]
+    reached = Reach(*(function for component in loose for function in component.all_code()))
+    with ExitStack() as registered:
+        for module in _loose_modules({function.__module__ for function in reached.functions}):
+            cloudpickle.register_pickle_by_value(module)
+            registered.callback(cloudpickle.unregister_pickle_by_value, module)
+        try:
+            return bytes(cloudpickle.dumps((algorithm.as_document(), loose)))
+        except (pickle.PicklingError, TypeError) as error:
+            raise InputError(
+                f"{' or '.join(map(str, loose))} cannot be sent to the workers: {error}. Make that "
+                "object inside prepare, or install the plugin as a package on every worker."
+            ) from None
+
+
+def _loose_modules(names: set[str]) -> list[ModuleType]:
+    names = {name for name in names if not is_library(name) and name in sys.modules}
+    names -= {name for name in names if name.split(".")[0] in ("hui_framework", "hui_plugins")}
+    installed = metadata.packages_distributions() if names else {}
+    return [sys.modules[name] for name in names if name.split(".")[0] not in installed]
+
+
+@lru_cache(maxsize=8)
+def unpack(parcel: bytes) -> Program:
+    return Program(load_algorithm(*pickle.loads(parcel)))
