@@ -1,7 +1,6 @@
 """Time hui on Dask workers that it starts on loopback. Prints the tables of docs/scaling.md."""
 
 import heapq
-import itertools
 import logging
 import pickle
 import tempfile
@@ -43,7 +42,7 @@ def workers(count: int, memory: int = 0) -> Iterator[Any]:
         memory_limit=memory,
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",
-        silence_logs=logging.ERROR,
+        silence_logs=logging.CRITICAL,
     )
     with local, distributed.Client(local) as client:
         yield client
@@ -123,7 +122,7 @@ def large(_: Namespace) -> None:
             f"{WORKER_MEMORY / 1e6:,.0f} MB",
             *columns,
         )
-        for query in ({"min_utility": LARGE_LEVEL}, {"top": 1000}):
+        for query in ({"min_utility": LARGE_LEVEL},):
             alone, here = timed(data, **query)
             with workers(2, WORKER_MEMORY) as client:
                 before = set(client.nthreads())
@@ -143,14 +142,16 @@ def large(_: Namespace) -> None:
 
 
 class Imagined:
-    """Stands in for a cluster. It really runs each job, and lets them overlap on its own clock."""
+    """Stands in for a cluster. It really runs each job, and lets them overlap on its own clock.
+
+    A job that has run cannot be hurried afterwards, so the real thing should end a little sooner.
+    """
 
     def __init__(self, count: int, latency: float, client_cost: float) -> None:
         self.count, self.latency, self.client_cost, self.now = count, latency, client_cost, 0.0
         self.ending: list[tuple[float, int]] = []
         self.outcomes: dict[int, jobs.Outcome] = {}
         self.durations: list[float] = []
-        self.numbers = itertools.count()
 
     def slots(self) -> int:
         return self.count
@@ -159,7 +160,7 @@ class Imagined:
         return value
 
     def submit(self, function: Any, *arguments: Any) -> int:
-        number = next(self.numbers)
+        number = len(self.durations)
         outcome = self.outcomes[number] = function(*arguments)
         self.now += self.client_cost
         self.durations.append(outcome.seconds)
@@ -168,6 +169,9 @@ class Imagined:
 
     def watch(self, number: int) -> int:
         return number
+
+    def hurry(self, numbers: list[int]) -> None:
+        pass
 
     def next_finished(self) -> int:
         ended, number = heapq.heappop(self.ending)
@@ -201,11 +205,11 @@ def projection(_: Namespace) -> None:
     )
     data, algorithm, seconds = generate(LONG_SEARCH[0]), hui.load_algorithm(), Counter()
     goal = Query(min_utility=LONG_SEARCH[1]).goal(data)
-    for count in (1, 2, 8, 32, 64, 256):
+    for count in (1, 8, 32, 256):
         cluster = Imagined(count, latency, client_cost)
         template = jobs.Job(shipping.pack(algorithm), goal, 0)
         run = ClusterRun(cluster, algorithm, Whole(cluster, data, goal, 1), template, None)
-        with mock.patch.object(jobs, "stop_if_abandoned"):
+        with mock.patch.multiple(jobs, stop_if_abandoned=bool, is_hurried=bool):
             run.execute(goal.threshold, Sink(None).deliver, lambda: None)
         seconds[count], durations = cluster.now, cluster.durations
         sizes = f"{np.median(durations):.3f}", f"{max(durations):.2f}"

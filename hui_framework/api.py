@@ -18,9 +18,9 @@ from hui_framework.engine.transactions import (
 from hui_framework.errors import HuiError, InputError, LimitError, PluginError
 from hui_framework.explaining import explain
 from hui_framework.hookspecs import hookimpl
-from hui_framework.io.reading import read
 from hui_framework.jit import Bytes, Float64s, Int32s, Int64s, Record
 from hui_framework.mining import mine
+from hui_framework.reading import read
 from hui_framework.result import Itemset, Result
 from hui_framework.testing import check, trace
 

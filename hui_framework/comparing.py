@@ -14,9 +14,9 @@ from hui_framework.arguments import as_list
 from hui_framework.config import AlgorithmSource
 from hui_framework.errors import InputError, located
 from hui_framework.files import scratch_folder
-from hui_framework.io.output import make_folder
-from hui_framework.io.reading import TABLE_OPTIONS, read
 from hui_framework.io.sources import PathLike
+from hui_framework.output import make_folder
+from hui_framework.reading import TABLE_OPTIONS, read
 from hui_framework.registry import presets_folder
 from hui_framework.yaml_files import read_yaml
 
@@ -57,7 +57,7 @@ def compare(
             experiment, bench = design(document, folder, Path(data_dir or folder), scratch), None
         if scheduler is not None or client is not None:
             from hui_framework.cluster.connection import connect
-            from hui_framework.cluster.trials import measure_on
+            from hui_framework.experiments.on_cluster import measure_on
 
             used = [one.algorithm for one in experiment.contestants if one.algorithm]
             cluster = opened.enter_context(connect(scheduler, client, used, lambda: None))

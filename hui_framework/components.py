@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from hui_framework.engine.frames import MEASURES
 from hui_framework.errors import InputError, suggest
-from hui_framework.fields import attributes_read
+from hui_framework.fields import MEASURES, attributes_read
 from hui_framework.jit import Record
 from hui_framework.jit.layouts import fields_of
 from hui_framework.query import Goal

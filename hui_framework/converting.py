@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from hui_framework.errors import InputError
-from hui_framework.io.output import Output, require_writable, writing
-from hui_framework.io.reading import Data, read
 from hui_framework.io.sources import PathLike, input_files
 from hui_framework.io.spmf_writer import write_spmf
 from hui_framework.notices import notice
+from hui_framework.output import Output, require_writable, writing
+from hui_framework.reading import Data, read
 
 
 def convert(data: Data, output: PathLike, *, format: str | None = None, **table: Any) -> None:

@@ -80,7 +80,10 @@ class Database(Catalog):
 
     def row_sums(self, values: Array) -> Array:
         """A value for each cell, summed by transaction."""
-        return np.diff(np.concatenate([[0], values.cumsum()])[self.starts])
+        sums, is_filled = np.zeros(len(self), np.int64), np.diff(self.starts) > 0
+        firsts = self.starts[:-1][is_filled]
+        sums[is_filled] = np.add.reduceat(values[: self.starts[-1]], firsts, dtype=np.int64)
+        return sums
 
 
 def in_own_units(scaled: int, places: int) -> int | Decimal:

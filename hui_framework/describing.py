@@ -10,10 +10,10 @@ from hui_framework.advice import best_itemsets
 from hui_framework.budget import Budget
 from hui_framework.database import in_own_units
 from hui_framework.errors import count_of
-from hui_framework.io.reading import Data, read
 from hui_framework.io.text import printable_lines
 from hui_framework.parallel import thread_count
 from hui_framework.query import Goal
+from hui_framework.reading import Data, read
 
 DEFAULT_SECONDS = 5.0
 _SIZES = (10, 100, 1000)

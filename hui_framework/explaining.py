@@ -11,11 +11,11 @@ import numpy as np
 
 from hui_framework.database import Database, in_own_units
 from hui_framework.errors import InputError, count_of
-from hui_framework.io.reading import Data, read
 from hui_framework.io.text import printable_lines
 from hui_framework.jit import Array
 from hui_framework.query import as_labels, item_numbers
-from hui_framework.tables import format_table
+from hui_framework.reading import Data, read
+from hui_framework.text_tables import format_table
 
 Money = int | Decimal
 _ORDERS_SHOWN = 10

@@ -1,4 +1,4 @@
-"""Find out from a plugin's code what it uses, so that authors need not declare it."""
+"""The measures of a node, and which of them a plugin's code uses: authors need not declare it."""
 
 import dis
 import types
@@ -7,6 +7,16 @@ from itertools import pairwise
 from typing import Any
 
 from hui_framework.jit.reach import Reach, names_in
+
+MEASURES = (
+    "utility",
+    "support",
+    "positive_utility",
+    "remaining",
+    "subtree_utility",
+    "local_utility",
+    "twu",
+)
 
 
 def attributes_read(function: Any, takes_table: bool) -> set[str]:

@@ -24,14 +24,14 @@ from hui_framework.config import (
 from hui_framework.database import in_own_units
 from hui_framework.engine.program import Program
 from hui_framework.errors import InputError, LimitError, TooManyResultsError
-from hui_framework.io.output import Output, require_writable
-from hui_framework.io.reading import Data
 from hui_framework.io.sources import PathLike, input_files
 from hui_framework.itemsets import Itemsets
 from hui_framework.jit.kernels import compiler
 from hui_framework.notices import notice
+from hui_framework.output import Output, require_writable
 from hui_framework.parallel import thread_count
 from hui_framework.query import Amount, Query
+from hui_framework.reading import Data
 from hui_framework.registry import PluginSource, is_built_in
 from hui_framework.result import Result
 from hui_framework.sites import ThisMachine

@@ -178,7 +178,10 @@ def _from_entry_points() -> Registry:
 
 
 def is_built_in(component: Component) -> bool:
-    return _from_entry_points().packages.get(component.name) == BUILT_IN
+    installed = _from_entry_points()
+    if isinstance(component, Rule) and component.when:
+        return installed.query_rules.get(component) == BUILT_IN
+    return installed_packages([component]) == {BUILT_IN}
 
 
 def installed_packages(components: Iterable[Component]) -> set[str]:

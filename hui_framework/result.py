@@ -5,15 +5,16 @@ from __future__ import annotations
 import importlib
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from functools import partial
 from html import escape
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, overload
 
-from hui_framework.database import in_own_units
 from hui_framework.errors import InputError
-from hui_framework.io.output import Output
 from hui_framework.io.sources import PathLike
 from hui_framework.itemsets import Itemsets
+from hui_framework.output import Output
 from hui_framework.parallel import thread_count
 
 _ROWS_IN_NOTEBOOK = 20
@@ -47,22 +48,26 @@ class Result(Sequence[Itemset]):
         rows = range(len(self))[index]
         if isinstance(rows, int):
             return next(self._between(rows, rows + 1))
+        if rows and rows.step == 1:
+            return list(self._between(rows.start, rows.stop))
         return [self[row] for row in rows]
 
     def __iter__(self) -> Iterator[Itemset]:
-        for first in range(0, len(self), 4096):
-            yield from self._between(first, first + 4096)
+        firsts = range(0, len(self), 4096)
+        return chain.from_iterable(self._between(first, first + 4096) for first in firsts)
 
     def _between(self, first: int, last: int) -> Iterator[Itemset]:
         part = self.columns.part(first, last)
         items = part.items[part.starts[0] : part.starts[-1]].tolist()
         names = tuple(map(self.labels.__getitem__, items))
         starts = (part.starts - part.starts[0]).tolist()
-        rows = zip(
-            starts, starts[1:], part.utilities.tolist(), part.supports.tolist(), strict=False
-        )
-        for start, end, utility, support in rows:
-            yield Itemset(names[start:end], in_own_units(utility, self.places), support)
+        utilities = part.utilities.tolist()
+        if self.places:
+            utilities = map(Decimal, map(f"{{}}e-{self.places}".format, utilities))
+        # No line of Python runs for each itemset.
+        spans = map(names.__getitem__, map(slice, starts, starts[1:]))
+        rows = zip(spans, utilities, part.supports.tolist(), strict=True)
+        return map(partial(tuple.__new__, Itemset), rows)
 
     def __repr__(self) -> str:
         kind = "approximate " if self.approximate else ""

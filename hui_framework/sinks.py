@@ -58,28 +58,30 @@ class TopSink:
         self._top, self._cap, self._on_rise = top, cap, on_rise
         self._parts = [Itemsets.empty(0, 0)]
         self._held = 0
-        self._utilities = self._lengths = np.empty(0, np.int64)  # of the best so far
+        self._utilities = self._lengths = np.empty(0, np.int64)  # of the best, when last chosen
+        self._fresh: list[Itemsets] = []  # delivered since
         self._lock = threading.Lock()
-
-    @property
-    def count(self) -> int:
-        return len(self._utilities)
+        self.count = 0
 
     def deliver(self, batch: Batch) -> None:
         part = Itemsets.empty(batch.count, batch.volume)
         batch.write_into(part, 0, 0)
         with self._lock:
             self._parts.append(part)
+            self._fresh.append(part)
             self._held += len(part)
-            self._utilities = np.concatenate([self._utilities, part.utilities])
-            self._lengths = np.concatenate([self._lengths, np.diff(part.starts)])
-            if self.count >= self._top:
-                self._keep_best()
+            self.count = min(self.count + len(part), self._top)
             require_within(self.count, self._cap)
-            if self._held > 2 * self._top + 4096:
-                self._parts, self._held = [self.ranked(1)], self._top
+            # Choosing takes time in K, so it waits for a share of K.
+            if self.count == self._top and sum(map(len, self._fresh)) >= self._top // 8:
+                self._keep_best()
+            if self._held > 3 * self._top + 4096:
+                self._drop_beaten()
 
     def _keep_best(self) -> None:
+        fresh, self._fresh = self._fresh, []
+        self._utilities = np.concatenate([self._utilities, *(part.utilities for part in fresh)])
+        self._lengths = np.concatenate([self._lengths, *(np.diff(part.starts) for part in fresh)])
         last = np.partition(self._utilities, -self._top)[-self._top]
         above = self._utilities > last
         tied = np.sort(self._lengths[self._utilities == last])[: self._top - above.sum()]
@@ -87,8 +89,17 @@ class TopSink:
         self._utilities = np.concatenate([self._utilities[above], np.full(len(tied), last)])
         self._on_rise(int(last), int(tied[-1]))
 
+    def _drop_beaten(self) -> None:
+        """Sorting is needed only when a great many tie with the last."""
+        least = self._utilities[-1] if len(self._utilities) else 0
+        kept = [part.taken(np.flatnonzero(part.utilities >= least)) for part in self._parts]
+        whole = Itemsets.joined(kept)
+        self._parts = [whole.ranked(1).first(self._top) if len(whole) > 2 * self._top else whole]
+        self._held = len(self._parts[0])
+
     def ranked(self, threads: int) -> Itemsets:
-        return Itemsets.joined(self._parts).ranked(threads).first(self._top)
+        self._drop_beaten()
+        return self._parts[0].ranked(threads).first(self._top)
 
 
 def require_within(count: int, cap: int | None) -> None:

@@ -9,10 +9,10 @@ from hui_framework.answering import AnyRun, local_runs
 from hui_framework.database import Catalog, Database
 from hui_framework.engine.program import Program
 from hui_framework.errors import InputError
-from hui_framework.io.output import Output
-from hui_framework.io.reading import Data, read
 from hui_framework.itemsets import Itemsets
+from hui_framework.output import Output
 from hui_framework.query import Goal
+from hui_framework.reading import Data, read
 
 
 class AnyWriter(Protocol):

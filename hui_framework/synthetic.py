@@ -6,7 +6,8 @@ import numpy as np
 
 from hui_framework.database import Database
 from hui_framework.errors import InputError
-from hui_framework.io.assemble import MOST_CELLS, Part, assemble
+from hui_framework.io.assemble import Part, assemble
+from hui_framework.io.limits import MOST_CELLS
 from hui_framework.jit import Array
 
 _CHUNK_CELLS = 1 << 20

@@ -18,8 +18,12 @@ import pyarrow.parquet as pq
 import pytest
 
 import hui_framework as hui
+from hui_framework.answering import Answering, local_runs
 from hui_framework.cluster import connection, dispatch, partitioned, pieces, remote
+from hui_framework.engine.program import Program
+from hui_framework.experiments import on_cluster
 from hui_framework.io.arrow import lines_table
+from hui_framework.query import Query
 from hui_framework.synthetic import Shape, generate
 from hui_framework.testing.cases import random_case
 from hui_framework.testing.oracle import brute_force_query
@@ -53,9 +57,13 @@ def two_workers():
 @pytest.fixture
 def client(two_workers, monkeypatch):
     """Jobs end at their first batch, so that even a short search is split many times."""
-    for name in ("_STEADY", "_WHILE_OTHERS_WAIT"):
-        monkeypatch.setattr(dispatch, name, {"seconds": 0.0, "set_ups": 0})
+    monkeypatch.setattr(dispatch, "_LONGEST_JOB", 0)
     two_workers.wait_for_workers(2, timeout=60)
+    two_workers.run(
+        exec,
+        "from hui_framework.cluster import jobs; jobs._SET_UPS = jobs._SET_UPS_HURRIED = 0",
+        {},
+    )
     return two_workers
 
 
@@ -119,6 +127,33 @@ def test_nothing_is_searched_or_counted_twice(client):
     )
     assert there["jobs"] > 2
     assert all(there[key] == here[key] for key in ("itemsets", "nodes", "joins", "pruned"))
+
+
+def test_a_job_hands_work_to_a_worker_that_has_none(client, monkeypatch):
+    """This search never ends, and one job would keep it for an hour."""
+    start = dispatch.ClusterRun._start
+
+    def unhurried(run, shard, job, threshold, slots):
+        run.details["worker_seconds"] = 10**6
+        start(run, shard, job, threshold, 1)
+
+    def progress(now):
+        if now.nodes:  # they are counted only when a job comes back
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(dispatch, "_LONGEST_JOB", 3600)
+    monkeypatch.setattr(dispatch.ClusterRun, "_start", unhurried)
+    with pytest.raises(KeyboardInterrupt):
+        endless = {"extends": "efim", "bounds": []}
+        data = INPUTS / "one_big_basket.txt"
+        hui.mine(
+            data,
+            min_utility=10**6,
+            algorithm=endless,
+            client=client,
+            progress=progress,
+            time_limit=60,
+        )
 
 
 def test_top_k_shares_its_threshold(client, dense, monkeypatch):
@@ -251,10 +286,6 @@ def test_nothing_else_imports_dask():
 @pytest.mark.parametrize("algorithm", ["fold", "fhn", "huiniv-mine", "d2hup"])
 def test_groups_of_items_equal_brute_force(algorithm):
     """The pieces of a partitioned run, put together in this process."""
-    from hui_framework.answering import Answering, local_runs
-    from hui_framework.engine.program import Program
-    from hui_framework.query import Query
-
     program = Program(hui.load_algorithm(algorithm))
     for seed in range(150):
         chance = random.Random(seed)
@@ -374,11 +405,9 @@ def test_workers_write_a_folder(client, sparse, piece_lines, tmp_path, query):
 
 
 def test_compare_records_where_each_run_was(client, cli, monkeypatch):
-    from hui_framework.cluster import trials
-
     cli("generate", "--transactions", 200, "--items", 30, "-o", "data.txt")
     cli("new", "pruning", "own")
-    started, start = [], trials._start
+    started, start = [], on_cluster._start
 
     def spy(cluster, turn, machine):
         assert all(future.done() for where, future in started if where == machine.address)
@@ -387,7 +416,7 @@ def test_compare_records_where_each_run_was(client, cli, monkeypatch):
             kill_a_worker(client)
         return started[-1][1]
 
-    monkeypatch.setattr(trials, "_start", spy)
+    monkeypatch.setattr(on_cluster, "_start", spy)
     options = "-a fhn -a own.yaml --min-utility 2% --repeats 2 --out out --scheduler"
     assert cli("compare", "data.txt", *options.split(), client.scheduler.address).status == 0
     runs = [json.loads(line)["value"] for line in Path("out/runs.jsonl").read_text().splitlines()]

@@ -15,7 +15,7 @@ import pytest
 
 from support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")])
 
 
 def blocks(page):
@@ -62,5 +62,14 @@ def test_page(page, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links(page):
-    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-        assert (page.parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        titles = re.findall(r"(?m)^#+ (.*)", linked.read_text().lower())
+        anchors = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+        assert not anchor or anchor in anchors, (target, anchor)
+
+
+def test_the_manual_shows_each_algorithms_own_yaml():
+    shown = (ROOT / "docs" / "algorithms.md").read_text()
+    for path in (ROOT / "configs").glob("*.yaml"):
+        assert f"# configs/{path.name}\n{path.read_text().partition(chr(10))[2]}```" in shown

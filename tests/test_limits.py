@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 import hui_framework as hui
-from hui_framework.io import assemble, sources, spmf
+from hui_framework.io import limits, spmf
 from hui_framework.yaml_files import DEEPEST, parse_yaml
 
 HEADER = "order,item,utility\n"
@@ -38,7 +38,7 @@ def read(request, tmp_path):
     ],
 )
 def test_sizes_of_data(read, monkeypatch, name, within, past, message):
-    monkeypatch.setattr(assemble, name, 3)
+    monkeypatch.setattr(limits, name, 3)
     assert len(read(*within)) == 2
     with pytest.raises(hui.InputError, match=message):
         read(*past)
@@ -65,7 +65,7 @@ def test_a_file_that_unpacks_to_too_much(tmp_path, monkeypatch, name):
     text = HEADER + "1,a,1\n" * 300_000 if "csv" in name else "1:1:1\n" * 300_000
     (tmp_path / name).write_bytes((bz2 if "bz2" in name else gzip).compress(text.encode()))
     assert hui.read(tmp_path / name).gains == 300_000
-    monkeypatch.setattr(sources, "ALWAYS_UNPACKED", 10**6)
+    monkeypatch.setattr(limits, "ALWAYS_UNPACKED", 10**6)
     with pytest.raises(hui.InputError, match="unpacks to more than 200 times"):
         hui.read(tmp_path / name)
 
@@ -79,7 +79,7 @@ def test_workbooks_that_would_fill_the_memory(tmp_path, monkeypatch):
         hui.read(path)
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/filler.xml", bytes(10**7))
-    monkeypatch.setattr(sources, "ALWAYS_UNPACKED", 10**6)
+    monkeypatch.setattr(limits, "ALWAYS_UNPACKED", 10**6)
     with pytest.raises(hui.InputError, match="unpacks"):
         hui.read(path)
 

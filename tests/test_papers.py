@@ -120,7 +120,9 @@ def test_fhn_figure_2_eucs():
     found = dict.fromkeys(map("".join, combinations("abcdefg", 2)), 0)
     for item, name in enumerate("abcdefg"):
         for pair in range(eucs.first[item], eucs.first[item + 1]):
-            found[name + "abcdefg"[eucs.partners[pair]]] = eucs.twu[pair]
+            key = "".join(sorted(name + "abcdefg"[eucs.partners[pair]]))
+            assert found[key] == (eucs.twu[pair] if key[1] == name else 0)  # it is held both ways
+            found[key] = eucs.twu[pair]
     assert found == table(
         "ab 25 ac 45 ad 28 ae 42 af 25 ag 17 bc 56 bd 45 be 56 bf 25 bg 11 cd 48 ce 73 cf 25 "
         "cg 28 de 45 df 25 dg 0 ef 25 eg 28 fg 0"

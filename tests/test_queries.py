@@ -184,3 +184,9 @@ def test_including_a_heavy_loss_in_a_huge_basket(algorithm):
         [BASKET | {"z": -5000}], top=5, include="z", algorithm=algorithm, time_limit=60
     )
     assert result[0].utility == sum(BASKET.values()) - 5000
+
+
+@pytest.mark.parametrize("top", [3, 700, 30_000])
+def test_a_large_top_is_the_head_of_the_full_result(top):
+    for data in (generate(Shape(200, 22, 11)), [dict.fromkeys(range(16), 1)]):  # the second ties
+        assert list(hui.mine(data, top=top)) == hui.mine(data, min_utility=1)[:top]

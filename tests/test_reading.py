@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import hui_framework as hui
+from hui_framework.io.labels import number_items
 from support import spmf_text
 
 
@@ -174,3 +175,11 @@ def test_a_long_line_of_tabbed_words_is_no_table(read):
     names = [f"item number {number}" for number in range(2000)]
     (row,) = read("\t".join(names) + ":0:" + "\t".join("1" * len(names)))
     assert list(row) == names
+
+
+def test_labels_are_ordered_as_the_manual_says():
+    ordered = ["0", "00", "007", "7", "10", "9" * 30, "", "-1", "7a", "Z", "a", "\u0663"]
+    for labels in (ordered, [*ordered[3:5], *ordered[6:]]):
+        assert number_items([*labels[::-1], "7", "a"])[0] == labels
+        assert number_items(labels[::-1])[1].tolist() == list(range(len(labels)))[::-1]
+    assert hui.read([{1: 1}, {1.0: 1}, {True: 1}, {"1": 1}]).labels == ["1", "1.0", "True"]

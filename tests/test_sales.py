@@ -7,6 +7,7 @@ import random
 import subprocess
 import sys
 import zipfile
+from collections import Counter
 from decimal import Decimal
 from pathlib import Path
 
@@ -342,3 +343,15 @@ def test_a_name_that_looks_like_excels_own_markup(cli):
     hui.mine([{name: 1}], output="out.xlsx")
     assert b"<f>" not in zipfile.ZipFile("out.xlsx").read("xl/worksheets/sheet1.xml")
     assert hui.read("out.xlsx", transaction="support", item="items").labels == [name]
+
+
+def test_orders_that_mostly_lie_together():
+    """Long enough to be encoded by runs, with an order that comes back and a stretch of gaps."""
+    orders = [None if 900 < row < 950 else f"o{row // 7 % 1500}" for row in range(12_000)]
+    columns = {"order": orders, "item": [row % 5 for row in range(12_000)], "utility": [1] * 12_000}
+    baskets = {}
+    for order, item in zip(orders, columns["item"], strict=True):
+        baskets.setdefault(order, Counter())[item] += 1
+    del baskets[None]
+    found = hui.mine(columns, min_utility=1, skip_bad_rows=True)
+    assert list(found) == list(hui.mine(list(baskets.values()), min_utility=1))

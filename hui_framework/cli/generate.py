@@ -8,8 +8,8 @@ import click
 from hui_framework import synthetic
 from hui_framework.cli.options import FILE
 from hui_framework.errors import InputError
-from hui_framework.io.output import require_writable, writing
 from hui_framework.io.spmf_writer import write_spmf
+from hui_framework.output import require_writable, writing
 from hui_framework.synthetic import Shape
 
 

@@ -21,8 +21,8 @@ from hui_framework.cli.options import (
     threads_option,
 )
 from hui_framework.errors import InputError
-from hui_framework.io.output import Output, require_writable, writing
 from hui_framework.io.sources import input_files
+from hui_framework.output import Output, require_writable, writing
 from hui_framework.query import DEFAULT_TOP
 
 

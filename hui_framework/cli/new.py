@@ -8,7 +8,7 @@ from string import Template
 import click
 
 from hui_framework.errors import InputError
-from hui_framework.io.output import writing
+from hui_framework.output import writing
 from hui_framework.registry import Registry
 
 _TEMPLATES = Path(__file__).parent.parent / "templates"

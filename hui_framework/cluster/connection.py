@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import pickle
 import queue
+import threading
 import time
 import uuid
 import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import metadata
 from typing import Any, TypeAlias
@@ -18,7 +19,7 @@ from typing import Any, TypeAlias
 import distributed
 
 from hui_framework.algorithm import Algorithm
-from hui_framework.cluster.remote import checked_call, own_versions, require_versions
+from hui_framework.cluster.remote import checked_call, hurry, own_versions, require_versions
 from hui_framework.errors import HuiError, InputError, LimitError
 from hui_framework.notices import notice
 from hui_framework.registry import BUILT_IN, installed_packages
@@ -149,6 +150,15 @@ class Cluster:
         """Have `next_finished` return it."""
         future.add_done_callback(self._finished.put)
         return future
+
+    def hurry(self, futures: list[Future]) -> None:
+        """In the background, as a worker that has just died would keep this waiting."""
+
+        def ask() -> None:
+            with suppress(Exception):  # the calls end by themselves, only later
+                self.client.run(hurry, [future.key for future in futures], on_error="ignore")
+
+        threading.Thread(target=ask, daemon=True).start()
 
     def next_finished(self) -> Future | None:
         """A watched call that has ended; or None, after a tick."""

@@ -13,9 +13,8 @@ from hui_framework.cluster.jobs import Job, Outcome, run_job
 from hui_framework.cluster.part_folder import PartFolder
 from hui_framework.engine.found import Batch
 
-# How long a job searches: in seconds, and in multiples of its set-up.
-_STEADY = {"seconds": 1.0, "set_ups": 10}
-_WHILE_OTHERS_WAIT = {"seconds": 0.04, "set_ups": 2}
+_LONGEST_JOB = 3.0  # seconds: what a lost worker costs
+_SHARE_OF_RUN = 0.2  # of the time so far, so that early jobs pass a rising threshold on soon
 
 
 @dataclass(frozen=True)
@@ -76,6 +75,7 @@ class ClusterRun:
                 self._start(*self._waiting.popleft(), threshold, slots)
             if not self._running:
                 return
+            self._hurry(slots - len(self._running))
             on_tick()
             if (future := self._cluster.next_finished()) in self._running:
                 self._take(*self._running.pop(future), self._cluster.result(future), deliver)
@@ -83,11 +83,24 @@ class ClusterRun:
     def _start(self, shard: Shard, job: Job, threshold: int, slots: int) -> None:
         if job.tasks is None:
             job = replace(job, threshold=max(threshold, self._risen[0] if self._risen else 0))
-        is_scarce = len(self._waiting) + len(self._running) + 1 < slots
-        length: dict[str, Any] = _WHILE_OTHERS_WAIT if is_scarce else _STEADY
-        job = replace(job, anchors=shard.anchors, risen=self._risen, **length)
+        job = replace(
+            job,
+            anchors=shard.anchors,
+            risen=self._risen,
+            seconds=min(_SHARE_OF_RUN * self.details["worker_seconds"] / slots, _LONGEST_JOB),
+            is_hurried=len(self._waiting) + len(self._running) + 1 < slots,
+        )
         future = self._cluster.submit(run_job, job, shard.database, shard.ranking)
         self._running[self._cluster.watch(future)] = shard, job
+
+    def _hurry(self, idle: int) -> None:
+        """Have the oldest jobs hand their work back, one for each idle thread."""
+        calm = [future for future, (_, job) in self._running.items() if not job.is_hurried]
+        if chosen := calm[: max(idle - (len(self._running) - len(calm)), 0)]:
+            self._cluster.hurry(chosen)
+        for future in chosen:
+            shard, job = self._running[future]
+            self._running[future] = shard, replace(job, is_hurried=True)
 
     def _take(
         self, shard: Shard, job: Job, outcome: Outcome, deliver: Callable[[Batch], None]

@@ -14,7 +14,7 @@ from typing import Any, TypeVar, cast
 
 from hui_framework.cluster.part_folder import Drafts
 from hui_framework.cluster.pieces import Ranking
-from hui_framework.cluster.remote import stop_if_abandoned
+from hui_framework.cluster.remote import is_hurried, stop_if_abandoned
 from hui_framework.cluster.shipping import unpack
 from hui_framework.database import Database
 from hui_framework.engine.found import Batch, take_batch
@@ -30,6 +30,7 @@ T = TypeVar("T")
 
 _LEAST_VOLUME = 1 << 22  # items found, at which a job may end early
 _SPLITS = 4
+_SET_UPS, _SET_UPS_HURRIED = 20, 1  # a job searches at least this many times as long as it set up
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,8 @@ class Job:
     tasks: list[Any] | None = None  # None: the whole search
     root_checksum: int | None = None
     risen: tuple[int, int] | None = None  # the K-th best so far: its utility and length
-    seconds: float = 1.0  # to search for, at least
-    set_ups: int = 10  # and at least this many times as long as building the root takes
+    seconds: float = 0.0  # to search for, unless the root is slow to build
+    is_hurried: bool = False  # other threads wait for work
     cap: int | None = None
     drafts: Drafts | None = None  # write the itemsets there, and hand back only their count
 
@@ -79,7 +80,8 @@ class _Slice(Run):
         self._started, self._job, self._outcome = _clock(), job, Outcome()
         super().__init__(unpack(job.parcel), database, goal, 1)
         self._is_portable = "portable-tasks" in self.algorithm.search.component.provides
-        self._ends, self._room = float("inf"), max(_LEAST_VOLUME, len(database.items))
+        self._earliest = self._ends = float("inf")
+        self._room = max(_LEAST_VOLUME, len(database.items))
         self._sink = Sink(job.cap)
         self._best = (
             TopSink(goal.top, None, self.raise_threshold) if goal.top and goal.can_rise else None
@@ -112,7 +114,9 @@ class _Slice(Run):
             outcome.pruned.subtract(self.pruned())
         if job.risen:
             self.raise_threshold(*job.risen)
-        self._ends = _clock() + max(job.seconds, job.set_ups * (_clock() - self._started))
+        set_up = (now := _clock()) - self._started
+        self._earliest = now + _SET_UPS_HURRIED * set_up
+        self._ends = self._earliest if job.is_hurried else now + max(job.seconds, _SET_UPS * set_up)
         super().explore(make_walker, tasks if job.tasks is None else job.tasks)
         assert self.pool
         for walker in cast(list[PortableWalker[T]], self.pool.unfinished):
@@ -136,6 +140,8 @@ class _Slice(Run):
 
     def _tick(self) -> None:
         stop_if_abandoned()
+        if is_hurried():
+            self._ends = self._earliest
         self._end_if_due()
 
     def _end_if_due(self) -> None:

@@ -14,11 +14,11 @@ from hui_framework.database import Database
 from hui_framework.errors import InputError
 from hui_framework.io.assemble import assemble
 from hui_framework.io.formats import TableOptions
-from hui_framework.io.reading import open_sheet
 from hui_framework.io.sources import Source
 from hui_framework.jit import Array
 from hui_framework.notices import overheard
-from hui_framework.sales.amounts import encoded
+from hui_framework.reading import open_sheet
+from hui_framework.sales.columns import encoded
 from hui_framework.sales.profits import Profits
 from hui_framework.sales.tables import LabelCounts, grouped, load_sales
 

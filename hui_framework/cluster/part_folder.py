@@ -11,8 +11,8 @@ from pathlib import Path
 from hui_framework.database import Catalog
 from hui_framework.errors import InputError
 from hui_framework.files import whole_folder
-from hui_framework.io.output import Output, write_errors_named
 from hui_framework.itemsets import Itemsets
+from hui_framework.output import Output, write_errors_named
 from hui_framework.sinks import require_within
 
 

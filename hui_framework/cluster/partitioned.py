@@ -16,11 +16,11 @@ from hui_framework.cluster.loading import Numbering, Rows, Summary
 from hui_framework.cluster.pieces import Weights
 from hui_framework.cluster.shuffle import Shuffle
 from hui_framework.database import Catalog
-from hui_framework.io.assemble import LARGEST_TOTAL, require_few_items, too_large
 from hui_framework.io.formats import TableOptions
-from hui_framework.io.reading import open_sheet
+from hui_framework.io.limits import LARGEST_TOTAL, require_few_items, too_large
 from hui_framework.io.sources import PathLike, name_of, sources_of
 from hui_framework.notices import notice
+from hui_framework.reading import open_sheet
 from hui_framework.sales.profits import read_profits
 from hui_framework.sales.tables import LabelCounts, name_items, require_lines, with_columns
 

@@ -1,6 +1,7 @@
 """What every call on a worker goes through."""
 
 import platform
+from collections import deque
 from collections.abc import Callable
 from functools import cache
 from importlib import metadata
@@ -66,3 +67,15 @@ def stop_if_abandoned() -> None:
     worker = distributed.get_worker()
     if worker.state.tasks[worker.get_current_task()].state == "cancelled":
         raise AbandonedError
+
+
+_hurried: deque[str] = deque(maxlen=1000)
+
+
+def hurry(keys: list[str]) -> None:
+    """Ask some calls to end soon. Every worker notes them, as one may not have arrived yet."""
+    _hurried.extend(keys)
+
+
+def is_hurried() -> bool:
+    return distributed.get_worker().get_current_task() in _hurried.copy()

@@ -16,11 +16,11 @@ from hui_framework.cluster.shards import ItemGroups, Whole
 from hui_framework.cluster.shipping import pack
 from hui_framework.database import Catalog, Database
 from hui_framework.errors import InputError
-from hui_framework.io.output import Output
-from hui_framework.io.reading import Data, table_options
 from hui_framework.io.sources import is_partitioned
 from hui_framework.notices import notice
+from hui_framework.output import Output
 from hui_framework.query import Goal
+from hui_framework.reading import Data, table_options
 from hui_framework.sites import AnyWriter, ThisMachine
 
 

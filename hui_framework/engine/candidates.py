@@ -3,8 +3,9 @@
 import numpy as np
 
 from hui_framework.engine.frames import Frame, borrow
-from hui_framework.engine.rows import find_cell, holders_of, sort_distinct
+from hui_framework.engine.rows import find_cell, holders_of, rows_ahead, sort_distinct
 from hui_framework.jit import Int32s, simd
+from hui_framework.jit.primitives import prefetch
 from hui_framework.jit.simd import WIDTH
 
 
@@ -27,14 +28,26 @@ def offer_companions(frame: Frame) -> None:
         return
     rows, most = frame.worker.root.rows, len(frame.offered) - frame.position - 1
     met, count = borrow(frame, most + 1, np.int32), 0
-    for row in holders_of(rows, frame.position):
+    holders = holders_of(rows, frame.position)
+    for index in range(len(holders)):
+        row, soon, coming = rows_ahead(holders, index)
+        prefetch(rows.starts, coming)
+        prefetch(rows.positions, rows.starts[soon])
+        prefetch(rows.positions, rows.starts[soon + 1] - 1)
         later = rows.positions[find_cell(rows, row, frame.position) + 1 : rows.starts[row + 1]]
         count = add_unmarked(frame, later, met, count)
         if count == most:
             break
+    slots, marks = frame.worker.slots, frame.worker.marks
+    if count * count > 8 * most:  # then a pass over all the later candidates beats sorting
+        size = 0
+        for slot in range(frame.position + 1, len(frame.offered)):
+            slots[size] = slot
+            size += marks[slot]
+    else:
+        sort_distinct(met[:count], slots)
     unmark(frame, met[:count])
-    frame.live = frame.worker.slots[:count]
-    sort_distinct(met[:count], frame.live)
+    frame.live = slots[:count]
 
 
 def add_unmarked(frame: Frame, slots: Int32s, met: Int32s, count: int) -> int:

@@ -10,18 +10,10 @@ from __future__ import annotations
 from typing import Any
 
 from hui_framework.engine.memory import Arena, Buffer, take
+from hui_framework.fields import MEASURES
 from hui_framework.jit import Bytes, Int32s, Int64s, Lanes, Record, Records
 from hui_framework.jit.primitives import read_shared
 
-MEASURES = (
-    "utility",
-    "support",
-    "positive_utility",
-    "remaining",
-    "subtree_utility",
-    "local_utility",
-    "twu",
-)
 # Bits of `frame.wanted`.
 UTILITY, SUPPORT, POSITIVE_UTILITY, REMAINING, SUBTREE_UTILITY, LOCAL_UTILITY, TWU, ROWS = (
     1 << bit for bit in range(len(MEASURES) + 1)

@@ -26,6 +26,7 @@ from hui_framework.jit.kernels import (
 )
 from hui_framework.jit.primitives import KernelError, WrongAnswerError
 from hui_framework.query import Goal
+from hui_framework.registry import is_built_in
 
 STAGES = ("before", "measured", "arranged", "remeasure", "order", "shortcuts", "subtree", "itemset")
 
@@ -50,6 +51,10 @@ class Call:
     words: np.ndarray[Any, Any]
 
 
+# A user's plugin may change between runs, so each program looks at its code afresh. These do not.
+_built_in: dict[object, Code] = {}
+
+
 def _nothing(frame: Frame) -> None:
     """`arrange`, for a structure that has none."""
 
@@ -68,6 +73,8 @@ class Program:
     def _link(
         self, component: Component, key: object, make: Callable[[], Function], narrow: bool
     ) -> Code:
+        if code := _built_in.get((component, key, narrow)):
+            self._linked[component, key, narrow] = code
         if (component, key, narrow) not in self._linked:
             adapter = make()
             arguments = arguments_of(adapter)
@@ -81,6 +88,8 @@ class Program:
                 except WrongAnswerError as error:
                     raise CompileError(f"{component.origin}: {component} {error}") from None
             self._linked[component, key, narrow] = code
+            if is_built_in(component):
+                _built_in[component, key, narrow] = code
         return self._linked[component, key, narrow]
 
     def structure_code(self, narrow: bool, with_rows: bool) -> dict[str, Code]:

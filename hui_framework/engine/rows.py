@@ -15,6 +15,12 @@ def holders_of(rows: SparseRows, position: int) -> Int32s:
     return rows.holders[rows.first_holder[position] : rows.first_holder[position + 1]]
 
 
+def rows_ahead(rows: Int32s, index: int) -> tuple[int, int, int]:
+    """The row at an index, one whose cells should be fetched, and one whose offsets should."""
+    last = len(rows) - 1
+    return rows[index], rows[min(index + 8, last)], rows[min(index + 16, last)]
+
+
 def find_cell(rows: SparseRows, row: int, position: int) -> int:
     """The row's cell for a position, or -1."""
     return find_between(rows.positions, rows.starts[row], rows.starts[row + 1], position)

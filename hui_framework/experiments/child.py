@@ -18,11 +18,11 @@ def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
         TimeLimitError,
     )
     from hui_framework.experiments.digest import AsSpmfWrites, Digest, hashes_of
-    from hui_framework.io.reading import read
     from hui_framework.io.spmf_writer import item_numbers
     from hui_framework.jit.kernels import compiler
     from hui_framework.jit.machine_code import toolchain_digest
     from hui_framework.mining import mine
+    from hui_framework.reading import read
     from hui_framework.registry import Registry
     from hui_framework.stats import Stopwatch, peak_memory_bytes
 

@@ -12,7 +12,7 @@ from hui_framework.experiments.cells import Cell
 from hui_framework.experiments.contestants import Contestant
 from hui_framework.experiments.design import Experiment, Workload
 from hui_framework.io.text import printable_lines
-from hui_framework.tables import format_table
+from hui_framework.text_tables import format_table
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from typing import Any
 from hui_framework.database import Database
 from hui_framework.errors import InputError, suggest
 from hui_framework.experiments.contestants import file_digest
-from hui_framework.io.reading import read
 from hui_framework.io.spmf_writer import item_numbers, write_spmf
+from hui_framework.reading import read
 from hui_framework.synthetic import Shape, generate
 
 

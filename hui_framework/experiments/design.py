@@ -16,9 +16,9 @@ from hui_framework.experiments import datasets
 from hui_framework.experiments.contestants import Contestant, contestants_of
 from hui_framework.experiments.datasets import Dataset
 from hui_framework.experiments.processes import Limits
-from hui_framework.io.reading import TABLE_OPTIONS, read
 from hui_framework.parallel import thread_count
 from hui_framework.query import Level
+from hui_framework.reading import TABLE_OPTIONS, read
 
 DEFAULTS: dict[str, Any] = {
     "title": "",

@@ -17,9 +17,9 @@ import yaml
 from hui_framework.experiments.comparison import Comparison, Table
 from hui_framework.experiments.figures import Picture, draw_all
 from hui_framework.io.formats import as_spreadsheet_text
-from hui_framework.io.output import make_folder, writing
 from hui_framework.io.text import printable
 from hui_framework.jit.machine_code import processor
+from hui_framework.output import make_folder, writing
 
 _TEMPLATE = Path(__file__).parent.parent / "templates" / "report.html"
 _LATEX = {

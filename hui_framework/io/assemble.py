@@ -1,21 +1,19 @@
 """Join what a reader parsed into one exact database."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from hui_framework.database import Database
-from hui_framework.errors import InputError
+from hui_framework.io.limits import (
+    LARGEST_TOTAL,
+    require_few_cells,
+    require_short_baskets,
+    too_large,
+)
 from hui_framework.jit import Array, Bytes, Int32s, Int64s, Record, kernel
 from hui_framework.parallel import for_each
-
-LARGEST_TOTAL = 2**63 - 2  # leaves room for a threshold just above it
-MOST_PLACES = 18
-MOST_ITEMS = 20_000_000
-LONGEST_BASKET = 1_000_000
-MOST_CELLS = 2**31 - 2**16  # the search numbers them in 32 bits
 
 
 @dataclass
@@ -79,55 +77,6 @@ def _copy_part(job: _Copy) -> int:
     return size
 
 
-def label_order(label: str) -> tuple[bool, int, str, str]:
-    """Whole numbers by value, then words by code point."""
-    if label.isascii() and label.isdigit():
-        digits = label.lstrip("0")
-        return False, len(digits), digits, label
-    return True, 0, "", label
-
-
-def number_items(labels: Sequence[str]) -> tuple[list[str], Array]:
-    """The distinct labels in order, and each given label's number."""
-    require_few_items(len(unique := set(labels)), "The data")
-    distinct = sorted(unique, key=label_order)
-    number = {label: index for index, label in enumerate(distinct)}
-    return distinct, np.array([number[label] for label in labels], np.int32)
-
-
-def distinct_names(codes: Sequence[str], names: Sequence[str]) -> list[str]:
-    """Two items of one name stay two items: each gets its code after the name."""
-    owners = Counter(name for _, name in set(zip(codes, names, strict=True)))
-    return [
-        f"{name} ({code})" if owners[name] > 1 and name != code else name
-        for code, name in zip(codes, names, strict=True)
-    ]
-
-
-def too_large(source: str, places: int = 0) -> InputError:
-    counted = f", counted in units of {places} decimal places," if places else ""
-    return InputError(
-        f"{source}: the utilities{counted} add up to more than the limit on totals, "
-        f"{LARGEST_TOTAL:,} (64 bits). Use a larger unit or fewer decimal places."
-    )
-
-
-def require_few_cells(count: int, source: str) -> None:
-    if count > MOST_CELLS:
-        raise InputError(
-            f"{source}: more than the limit of {MOST_CELLS:,} item occurrences on one machine. "
-            "Mine it as partitioned Parquet, with --scheduler."
-        )
-
-
-def require_few_items(count: int, source: str) -> None:
-    if count > MOST_ITEMS:
-        raise InputError(
-            f"{source}: more than the limit of {MOST_ITEMS:,} distinct items. Is the item column "
-            "the right one?"
-        )
-
-
 def assemble(
     parts: list[Part], labels: Sequence[str], item_of: Array, source: str, threads: int
 ) -> Database:
@@ -175,10 +124,5 @@ def assemble(
         losses=sum(losses),
         source=source,
     )
-    if end > LONGEST_BASKET and (longest := database.longest) > LONGEST_BASKET:
-        name = database.transaction_name(int(np.diff(starts).argmax()))
-        raise InputError(
-            f"{source}: transaction {name} has {longest:,} items, over the limit of "
-            f"{LONGEST_BASKET:,}. Are the transactions told apart rightly?"
-        )
+    require_short_baskets(database)
     return database

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from hui_framework.errors import InputError
-from hui_framework.io.assemble import LARGEST_TOTAL, MOST_PLACES, too_large
+from hui_framework.io.limits import LARGEST_TOTAL, MOST_PLACES, too_large
 from hui_framework.jit import Array
 from hui_framework.notices import notice
 

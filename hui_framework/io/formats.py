@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, BinaryIO
@@ -65,6 +66,9 @@ class Format:
     write: Callable[[Any, BinaryIO], None] | None = None  # given an Arrow table
 
 
+# A spreadsheet would run what starts like a formula. The apostrophe keeps it text.
+FORMULA_GUARD = r"^(\s*[-=+@])", r"'\1"
+
+
 def as_spreadsheet_text(text: str) -> str:
-    """A spreadsheet would run what starts like a formula. The apostrophe keeps it text."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return re.sub(*FORMULA_GUARD, text)

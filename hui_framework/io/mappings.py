@@ -9,8 +9,9 @@ import numpy as np
 
 from hui_framework.database import Database
 from hui_framework.errors import InputError
-from hui_framework.io.assemble import Part, assemble, number_items
+from hui_framework.io.assemble import Part, assemble
 from hui_framework.io.decimals import exact_decimals
+from hui_framework.io.labels import number_items
 
 SOURCE = "the data"
 
@@ -39,9 +40,10 @@ def read_mappings(transactions: Iterable[Mapping[Any, Any]], threads: int) -> Da
             cell = list(map(type, values)).index(kind)
             raise InputError(f"{place(cell)}: {values[cell]!r} is not an int, float or Decimal.")
     digits, places = exact_decimals(values, place)
-    texts = list(map(str, keys))
+    # 1, 1.0 and True are one key but three items, so only keys of one plain type are kept as is.
+    texts = keys if set(map(type, keys)) in ({str}, {int}) else list(map(str, keys))
     code_of = {text: code for code, text in enumerate(dict.fromkeys(texts))}
     codes = np.fromiter(map(code_of.__getitem__, texts), np.int32, len(texts))
-    labels, item_of = number_items(list(code_of))
+    labels, item_of = number_items(list(map(str, code_of)))
     part = Part(np.array(ends, np.int64), codes, digits, places)
     return assemble([part], labels, item_of, SOURCE, threads)

@@ -11,13 +11,13 @@ from typing import Any, BinaryIO, TypeAlias
 
 from hui_framework.arguments import as_list
 from hui_framework.errors import InputError, is_out_of_memory
+from hui_framework.io.limits import require_sane_unpacking
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 _DECOMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _UNKNOWN_SIZE = 2**40
 _BLOCK = 2**20
-ALWAYS_UNPACKED, MOST_EXPANSION = 256 * 2**20, 200  # bytes, and a ratio; real data is near 10
 _PARQUET = (".parquet", ".pq")
 
 
@@ -62,14 +62,6 @@ class Source:
                 raise MemoryError from None
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"Cannot read {self.name}: {cause}.") from None
-
-
-def require_sane_unpacking(packed: int, unpacked: int, name: object) -> None:
-    if unpacked > max(ALWAYS_UNPACKED, MOST_EXPANSION * packed):
-        raise InputError(
-            f"{name} unpacks to more than {MOST_EXPANSION} times its size, which is the limit "
-            f"above {ALWAYS_UNPACKED >> 20} MiB. If you trust it, unpack it or save it anew."
-        )
 
 
 class _Unpacking(io.RawIOBase):

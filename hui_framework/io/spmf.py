@@ -12,17 +12,10 @@ import numpy as np
 from hui_framework.database import Database
 from hui_framework.errors import InputError, count_of
 from hui_framework.io import spmf_lines as lines
-from hui_framework.io.assemble import (
-    MOST_PLACES,
-    Part,
-    assemble,
-    distinct_names,
-    number_items,
-    require_few_cells,
-    require_few_items,
-    too_large,
-)
+from hui_framework.io.assemble import Part, assemble
+from hui_framework.io.labels import distinct_names, number_items
 from hui_framework.io.lexicon import Lexicon
+from hui_framework.io.limits import MOST_PLACES, require_few_cells, require_few_items, too_large
 from hui_framework.io.sources import Source
 from hui_framework.io.spmf_lines import SMALL, Block, parse_block
 from hui_framework.parallel import in_order
@@ -153,14 +146,17 @@ class _Reader:
         labels = list(map(str, small.tolist()))
         numbers = np.arange(len(labels), dtype=np.int32)
         if words or self.names:
-            labels, numbers = number_items(self._labels([*map(str.encode, labels), *words], source))
+            labels, numbers = number_items(self._labels(labels, words, source))
         item_of = np.empty(codes[-1] + 1, np.int32)
         item_of[codes] = numbers
         return assemble(self.parts, labels, item_of, source, self.threads)
 
-    def _labels(self, tokens: list[bytes], source: str) -> list[str]:
+    def _labels(self, small: list[str], words: list[bytes], source: str) -> list[str]:
         try:
-            names = [self.names.get(token, token).decode() for token in tokens]
+            if not self.names:
+                return [*small, *map(bytes.decode, words)]
+            tokens = [*map(str.encode, small), *words]
+            names = list(map(bytes.decode, map(self.names.get, tokens, tokens)))
         except UnicodeDecodeError as error:
             raise InputError(
                 f"{source}: the item {_shown(error.object)} is not UTF-8 text. "

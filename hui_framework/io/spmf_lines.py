@@ -1,6 +1,6 @@
 """The compiled parser of `items:total:utilities` lines."""
 
-from hui_framework.io.assemble import LARGEST_TOTAL, MOST_PLACES
+from hui_framework.io.limits import LARGEST_TOTAL, MOST_PLACES
 from hui_framework.jit import Bytes, Int32s, Int64s, Record, kernel
 from hui_framework.jit.primitives import load_word, lowest_one, outlined
 
@@ -13,7 +13,7 @@ SMALL_DIGITS = 6
 SMALL = 10**SMALL_DIGITS  # an item written as a plain number below this is its own code
 
 # What stopped the parser.
-DONE, TOO_FEW_FIELDS, BAD_TOTAL, BAD_NUMBER, TOO_LARGE, TOO_PRECISE, UNEVEN = range(7)
+TOO_FEW_FIELDS, BAD_TOTAL, BAD_NUMBER, TOO_LARGE, TOO_PRECISE, UNEVEN = range(1, 7)
 
 
 class Block(Record):

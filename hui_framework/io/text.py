@@ -61,6 +61,7 @@ class _Pieces(Record):
 class LineWriter:
     def __init__(self, line: LineFormat, labels: Sequence[str], places: int) -> None:
         self._line, self._labels, self._places = line, labels, places
+        self._unspent = len(labels) // 4  # items to write before quoting every label pays
 
     @cached_property
     def _pieces(self) -> tuple[_Pieces, Array, int]:
@@ -81,8 +82,14 @@ class LineWriter:
         return pieces, sizes, int(sizes[_FIRST_LABEL:].max())
 
     def encode(self, itemsets: Itemsets, spare: Spare | None = None) -> memoryview:
-        pieces, sizes, widest = self._pieces
         items = itemsets.items[itemsets.starts[0] : itemsets.starts[-1]]
+        self._unspent -= len(items)
+        if self._unspent > 0:
+            used, own = np.unique(items, return_inverse=True)
+            few = LineWriter(self._line, [self._labels[item] for item in used], self._places)
+            starts = itemsets.starts - itemsets.starts[0]
+            return few.encode(replace(itemsets, starts=starts, items=own.astype(np.int32)), spare)
+        pieces, sizes, widest = self._pieces
         names = widest * len(items) if widest <= 32 else int(sizes[_FIRST_LABEL:][items].sum())
         fixed = int(sizes[:_FIRST_LABEL].sum()) + _NUMBERS
         room = names + fixed * len(itemsets) + 8

@@ -10,10 +10,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hui_framework.io.assemble import LARGEST_TOTAL, MOST_PLACES, too_large
 from hui_framework.io.decimals import float_decimals, short_decimals
+from hui_framework.io.limits import LARGEST_TOTAL, MOST_PLACES, too_large
 from hui_framework.io.spmf_lines import Block, parse_numbers
 from hui_framework.jit import Array
+from hui_framework.sales.columns import encoded, end_to_end
 
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|kr|zł)"
 _SPACE = r"[\s\x{a0}\x{202f}]"
@@ -96,7 +97,7 @@ class Amounts:
                 own if len(own) else np.zeros(len(part), np.uint8)
                 for own, part in zip(places, digits, strict=True)
             )
-        return np.concatenate(digits), np.concatenate(places)
+        return end_to_end(digits), end_to_end(places)
 
     def _volume(self) -> float:
         return float(np.abs(self.as_floats()).sum())
@@ -205,17 +206,6 @@ def _aligned(digits: Array, places: Array) -> Amounts | None:
     return (
         None if (np.abs(digits) > LARGEST_TOTAL // powers).any() else Amounts(digits * powers, most)
     )
-
-
-def encoded(column: Any) -> tuple[Array, Any]:
-    """Each row's index among the distinct cells, and those cells. A null is a cell too."""
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
-    if pa.types.is_null(column.type) or pa.types.is_string_view(column.type):
-        column = column.cast(pa.string())
-    coded = pc.dictionary_encode(column, null_encoding="encode")
-    chunks = coded.chunks if isinstance(coded, pa.ChunkedArray) else [coded]
-    return np.concatenate([chunk.indices.to_numpy() for chunk in chunks]), chunks[-1].dictionary
 
 
 def _flags(booleans: Any) -> Array:

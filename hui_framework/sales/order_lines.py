@@ -15,7 +15,8 @@ from hui_framework.errors import InputError, count_of
 from hui_framework.io.formats import TableOptions
 from hui_framework.jit import Array
 from hui_framework.parallel import for_each
-from hui_framework.sales.amounts import Amounts, NumberColumn, encoded
+from hui_framework.sales.amounts import Amounts, NumberColumn
+from hui_framework.sales.columns import encoded
 from hui_framework.sales.sheets import Sheet
 
 _NUMBER_ROLES = ("utility", "quantity", "price", "cost")
@@ -26,7 +27,7 @@ class TextColumn:
 
     def __init__(self, column: Any) -> None:
         self.rows, distinct = encoded(column)
-        texts = distinct.cast(pa.string())
+        texts = given = distinct.cast(pa.string())
         if pa.types.is_floating(distinct.type):
             is_whole = pc.and_(
                 pc.equal(distinct, pc.floor(distinct)), pc.less(pc.abs(distinct), 2.0**63)
@@ -41,6 +42,8 @@ class TextColumn:
                 [text and unicodedata.normalize("NFC", text) for text in spaced], pa.string()
             )
         self.cells = pc.fill_null(pc.utf8_trim_whitespace(texts), "")
+        self.is_distinct: bool = self.cells.equals(given)  # tidying made no two cells alike
+        self.is_whole = True  # no row was left out
         self.is_empty: Array = pc.equal(self.cells, "").to_numpy(zero_copy_only=False)
 
 
@@ -105,7 +108,7 @@ def read_lines(
         bad_rows = np.empty(0, np.int64)
     texts = {role: column for role, column in columns.items() if role not in numbers}
     for column in texts.values():
-        column.rows = column.rows[kept]
+        column.rows, column.is_whole = column.rows[kept], isinstance(kept, slice)
     amounts = {
         role: column.amounts(marks[role], sheet.source).take(column.rows[kept])
         for role, column in numbers.items()

@@ -12,19 +12,15 @@ import pyarrow as pa
 
 from hui_framework.database import Database
 from hui_framework.errors import InputError, count_of
-from hui_framework.io.assemble import (
-    Part,
-    assemble,
-    distinct_names,
-    number_items,
-    require_few_cells,
-    require_few_items,
-)
+from hui_framework.io.assemble import Part, assemble
 from hui_framework.io.formats import TableOptions
+from hui_framework.io.labels import distinct_names, number_items
+from hui_framework.io.limits import require_few_cells, require_few_items
 from hui_framework.jit import Array, Int32s, Int64s, kernel
 from hui_framework.notices import notice
 from hui_framework.parallel import even_ranges
-from hui_framework.sales.amounts import Amounts, encoded
+from hui_framework.sales.amounts import Amounts
+from hui_framework.sales.columns import encoded
 from hui_framework.sales.order_lines import OrderLines, TextColumn, read_lines
 from hui_framework.sales.profits import Profits
 from hui_framework.sales.sheets import Sheet, choose_columns
@@ -105,7 +101,8 @@ def load_sales(
     counts: LabelCounts = Counter()
     if options.label and len(items):
         labels, texts = _shared_codes([part.texts["label"] for part in lines])
-        pairs, sizes = np.unique(items.astype(np.int64) << 32 | labels, return_counts=True)
+        counted = pa.array(items.astype(np.int64) << 32 | labels).value_counts()
+        pairs, sizes = (field.to_numpy() for field in counted.flatten())
         keys = codes.take(pairs >> 32).to_pylist(), texts.take(pairs & 0xFFFFFFFF).to_pylist()
         counts.update(dict(zip(zip(*keys, strict=True), sizes.tolist(), strict=True)))
     skipped = sum(part.skipped for part in lines)
@@ -142,6 +139,8 @@ def _utilities(lines: OrderLines, profits: Profits | None, source: str) -> Amoun
 
 def _shared_codes(columns: list[TextColumn]) -> tuple[Array, Any]:
     """Number the identifiers that are in use, across files and stray spaces."""
+    if len(columns) == 1 and columns[0].is_distinct and columns[0].is_whole:
+        return columns[0].rows, columns[0].cells
     used = [np.zeros(len(column.cells), bool) for column in columns]
     for flags, column in zip(used, columns, strict=True):
         flags[column.rows] = True

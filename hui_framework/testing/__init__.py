@@ -11,8 +11,8 @@ from hui_framework.config import (
     require_exact,
 )
 from hui_framework.engine.program import Program
-from hui_framework.io.reading import Data, read
 from hui_framework.query import Amount, Level
+from hui_framework.reading import Data, read
 from hui_framework.registry import PluginSource
 from hui_framework.testing.checking import DEFAULT_CASES, check, check_subject
 from hui_framework.testing.compositions import Subject, Target, subjects_of

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, BinaryIO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from hui_framework.errors import InputError
-from hui_framework.io.formats import TableOptions
+from hui_framework.io.formats import FORMULA_GUARD, TableOptions
 from hui_framework.io.sources import Source
 from hui_framework.notices import notice
 from hui_framework.sales.sheets import HEADER_ROWS, Sheet, header_row
@@ -59,7 +60,8 @@ def open_sheet(source: Source, options: TableOptions) -> Sheet:
         return "error" if ragged and not options.skip_bad_rows else "skip"
 
     def load(indexes: list[int], are_numbers: list[bool]) -> list[Any]:
-        if text.count(b'"') % 2 and (line := _unclosed_quote(body, delimiter)):
+        quotes = np.count_nonzero(np.frombuffer(text, np.uint8) == ord('"')) if b'"' in text else 0
+        if quotes % 2 and (line := _unclosed_quote(body, delimiter)):
             raise InputError(f"{source.name}, line {above + 1 + line}: a quote is never closed.")
         keys = list(map(str, indexes))
         try:
@@ -70,7 +72,7 @@ def open_sheet(source: Source, options: TableOptions) -> Sheet:
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=delimiter,
-                    newlines_in_values=b'"' in text,
+                    newlines_in_values=bool(quotes),
                     invalid_row_handler=on_ragged,
                 ),
                 pyarrow.csv.ConvertOptions(
@@ -162,6 +164,6 @@ def _is_utf8(raw: bytes) -> bool:
 def write(table: Any, file: BinaryIO) -> None:
     def as_text(column: Any) -> Any:
         is_text = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
-        return pc.replace_substring_regex(column, r"^(\s*[-=+@])", r"'\1") if is_text else column
+        return pc.replace_substring_regex(column, *FORMULA_GUARD) if is_text else column
 
     pyarrow.csv.write_csv(pa.table(list(map(as_text, table.columns)), table.column_names), file)

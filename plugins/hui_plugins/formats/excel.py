@@ -17,7 +17,8 @@ from hui_framework.errors import InputError, LimitError, suggest
 from hui_framework.files import scratch_folder
 from hui_framework.io.decimals import short_decimals
 from hui_framework.io.formats import TableOptions
-from hui_framework.io.sources import Source, require_sane_unpacking
+from hui_framework.io.limits import require_sane_unpacking
+from hui_framework.io.sources import Source
 from hui_framework.sales.sheets import HEADER_ROWS, Sheet, header_row
 from hui_plugins.formats.cells import with_items_joined
 

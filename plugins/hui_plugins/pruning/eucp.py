@@ -6,13 +6,15 @@ import numpy as np
 
 from hui_framework import Database, Node, pruning
 from hui_framework.engine.memory import Buffer, append, free_buffer
+from hui_framework.engine.rows import rows_ahead
 from hui_framework.jit import Array, Int32s, Int64s, Record, kernel
+from hui_framework.jit.primitives import prefetch
 
 
 class Eucs(NamedTuple):
     """The pairs whose TWU reaches the threshold, which is all that the rule asks.
 
-    Item `a`'s partners above `a` are `partners[first[a]:first[a + 1]]`, ascending.
+    Item `a`'s partners are `partners[first[a]:first[a + 1]]`, ascending.
     """
 
     first: Array
@@ -48,7 +50,13 @@ def _find_pairs(build: _Build) -> None:
         promising, twu[item], count = twu[item] >= build.threshold, 0, 0
         if not promising:
             continue
-        for row in holders[next_holder[item - 1] if item else 0 : next_holder[item]]:
+        rows = holders[next_holder[item - 1] if item else 0 : next_holder[item]]
+        for index in range(len(rows)):
+            row, soon, later = rows_ahead(rows, index)
+            prefetch(starts, later)
+            prefetch(gain, later)
+            prefetch(items, starts[soon])
+            prefetch(items, starts[soon + 1] - 1)
             for other in items[starts[row] : starts[row + 1]]:
                 weight = gain[row] * (other > item)
                 met[count] = other
@@ -79,10 +87,12 @@ def build_eucs(data: Database, threshold: int) -> Eucs:
     try:
         _find_pairs(build)
         lower, higher, high_half, low_half = buffer.room[: buffer.size].reshape(-1, 4).T
-        by_pair = np.argsort(lower.astype(np.int64) << 32 | higher)
-        twu = high_half.astype(np.int64) << 32 | low_half.view(np.uint32)
-        first = np.searchsorted(lower[by_pair], np.arange(data.item_count + 1))
-        return Eucs(first, higher[by_pair], twu[by_pair])
+        # Each pair both ways, so that all the candidates of a frame look in one short list.
+        owners, partners = np.concatenate([lower, higher]), np.concatenate([higher, lower])
+        by_pair = np.argsort(owners.astype(np.int64) << 32 | partners)
+        twu = np.tile(high_half.astype(np.int64) << 32 | low_half.view(np.uint32), 2)
+        first = np.searchsorted(owners[by_pair], np.arange(data.item_count + 1))
+        return Eucs(first, partners[by_pair], twu[by_pair])
     finally:
         free_buffer(buffer)
 
@@ -93,10 +103,10 @@ def eucp(node: Node, eucs: Eucs) -> bool:
     if node.length < 2:
         return False
     x, y = node.items[-2], node.item
-    start, end = eucs.first[min(x, y)], eucs.first[min(x, y) + 1]
+    start, end = eucs.first[x], eucs.first[x + 1]
     count = end - start
     while count > 1:
         half = count >> 1
-        start += half * (eucs.partners[start + half] <= max(x, y))
+        start += half * (eucs.partners[start + half] <= y)
         count -= half
-    return not (count and eucs.partners[start] == max(x, y) and eucs.twu[start] >= node.threshold)
+    return not (count and eucs.partners[start] == y and eucs.twu[start] >= node.threshold)

@@ -1,14 +1,9 @@
 """Skip what cannot be maximal. Other itemsets that get through are filtered out at the end."""
 
-import numpy as np
-
-from hui_framework import Database, Frame, pruning
-from hui_framework.bitmaps import contained_rows
+from hui_framework import Frame, pruning
 from hui_framework.engine.found import report_with_all
 from hui_framework.engine.node import frame_rows
-from hui_framework.jit import Array
 from hui_framework.jit.primitives import lowest_one
-from hui_framework.query import Goal
 from hui_plugins.queries.row_bits import (
     RowBits,
     Vertical,
@@ -20,25 +15,7 @@ from hui_plugins.queries.row_bits import (
 )
 
 
-def whole_results(data: Database, goal: Goal) -> tuple[Vertical, Array]:
-    """By transaction: its allowed items' count if they are surely a result together, else 0."""
-    table = vertical(data, goal)
-    is_kept = table.allowed[data.items].view(bool)
-    lengths = data.row_sums(is_kept)
-    is_result = (data.row_sums(data.utilities * is_kept) >= goal.threshold) & (
-        goal.min_support == 1
-    )
-    is_result &= (goal.min_length <= lengths) & (lengths <= goal.max_length)
-    is_result &= data.row_sums(np.isin(data.items, goal.include)) == len(goal.include)
-    if data.losses:  # the same items could lose more in another transaction
-        starts = np.concatenate([[0], lengths.cumsum()])
-        is_result &= ~contained_rows(starts, data.items[is_kept], data.item_count, is_result, 1)
-    return table, lengths * is_result
-
-
-def _can_be_maximal(
-    frame: Frame, data: Vertical, whole: Array, rows: RowBits, position: int
-) -> bool:
+def _can_be_maximal(frame: Frame, data: Vertical, rows: RowBits, position: int) -> bool:
     """Below this branch, in a row that is a result itself, only the whole row is maximal."""
     marks = frame.worker.marks
     for at in range(rows.count):
@@ -47,7 +24,7 @@ def _can_be_maximal(
             row = 64 * rows.indexes[at] + lowest_one(word)
             word &= word - 1
             is_within_reach = True
-            for item in items_of(data, row) if whole[row] else data.items[:0]:
+            for item in items_of(data, row) if data.whole[row] else data.items[:0]:
                 if marks[item] <= position and data.allowed[item]:
                     is_within_reach = False
                     break
@@ -60,20 +37,19 @@ def _can_be_maximal(
     scope="subtree",
     moment="frame",
     when=lambda goal: goal.maximal,
-    prepare=whole_results,
+    prepare=vertical,
     signs="any",
     checked=False,
 )
-def inside_results(frame: Frame, table: tuple[Vertical, Array]) -> None:
+def inside_results(frame: Frame, data: Vertical) -> None:
     """--maximal: every row of the branch is a result as a whole, and none can be completed."""
-    data, whole = table
     prefix, rows = rows_of_prefix(frame, data)
     live, kept = frame.live, 0
     mark_frame(frame, True)
     for slot in live:
         rows_of_candidate(frame, data, prefix, frame.offered[slot], rows)
         live[kept] = slot
-        kept += _can_be_maximal(frame, data, whole, rows, frame.measures.position[slot])
+        kept += _can_be_maximal(frame, data, rows, frame.measures.position[slot])
     mark_frame(frame, False)
     frame.live = live[:kept]
 

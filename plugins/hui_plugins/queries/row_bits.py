@@ -3,11 +3,12 @@
 import numpy as np
 
 from hui_framework import Database, Frame
-from hui_framework.bitmaps import Bitmaps, build_bitmaps, place_of, rarest_of
+from hui_framework.bitmaps import Bitmaps, build_bitmaps, contained_rows, place_of, rarest_of
 from hui_framework.engine.frames import borrow
-from hui_framework.jit import Bytes, Int32s, Int64s, Record
+from hui_framework.jit import Array, Bytes, Int32s, Int64s, Record
 from hui_framework.jit.primitives import lowest_one
 from hui_framework.query import Goal
+from hui_framework.selection import select
 from hui_plugins.queries.constraints import allowed_items
 
 IN_ITEMSET = 2**31 - 1  # in `worker.marks`, where a candidate has 1 + its position
@@ -21,6 +22,7 @@ class Vertical(Record):
     utilities: Int64s
     allowed: Bytes
     bitmaps: Bitmaps
+    whole: Bytes  # for --maximal, by transaction: its allowed items are surely a result together
 
 
 class RowBits(Record):
@@ -32,13 +34,29 @@ class RowBits(Record):
 
 
 def vertical(data: Database, goal: Goal) -> Vertical:
+    allowed = allowed_items(data, goal)
     return Vertical(
         starts=data.starts,
         items=data.items,
         utilities=data.utilities,
-        allowed=allowed_items(data, goal),
+        allowed=allowed,
+        whole=_whole_results(data, goal, allowed.view(bool)) if goal.maximal else allowed[:0],
         bitmaps=build_bitmaps(data.starts, data.items, data.item_count, data.utilities),
     )
+
+
+def _whole_results(data: Database, goal: Goal, allowed: Array) -> Array:
+    if goal.exclude:
+        data = select(data, np.arange(len(data)), allowed)
+    lengths = np.diff(data.starts)
+    is_result = (data.row_sums(data.utilities) >= goal.threshold) & (goal.min_support == 1)
+    is_result &= (goal.min_length <= lengths) & (lengths <= goal.max_length)
+    if goal.include:
+        is_result &= data.row_sums(np.isin(data.items, goal.include)) == len(goal.include)
+    if data.losses and is_result.any():  # the same items could lose more in another transaction
+        is_result &= ~contained_rows(data.starts, data.items, data.item_count, is_result, 1)
+    flags: Array = is_result.view(np.uint8)
+    return flags
 
 
 def rows_of_prefix(frame: Frame, data: Vertical) -> tuple[RowBits, RowBits]:

@@ -6,10 +6,11 @@ import numpy as np
 
 from hui_framework import Frame, structure
 from hui_framework.engine.candidates import offer_companions
-from hui_framework.engine.frames import MEASURES, POSITIVE_UTILITY, REMAINING, borrow, keep
-from hui_framework.engine.rows import find_between
+from hui_framework.engine.frames import POSITIVE_UTILITY, REMAINING, borrow, keep
+from hui_framework.engine.rows import find_between, rows_ahead
+from hui_framework.fields import MEASURES
 from hui_framework.jit import Int32s, Int64s, Lane, Lanes, Record, simd
-from hui_framework.jit.primitives import count_ones
+from hui_framework.jit.primitives import count_ones, prefetch
 from hui_framework.jit.simd import WIDTH
 from hui_plugins.structures.lanes import absent, gains_of, local_terms, where_held
 from hui_plugins.structures.scanning import begin_tally, end_tally, root_position, tally_row
@@ -55,7 +56,10 @@ class Caul(Record):
             ends = self.ends = keep(frame, len(chain), np.int32)
             stored, position = frame.worker.root.rows, root_position(frame, frame.position)
             for link in range(len(chain)):
-                row = chain[link]
+                row, soon, coming = rows_ahead(chain, link)
+                prefetch(old_starts, coming)
+                prefetch(stored.positions, old_starts[soon])
+                prefetch(stored.utilities, old_starts[soon])
                 cell = find_between(stored.positions, old_starts[row], parent.ends[row], position)
                 starts[link], ends[link] = cell + 1, parent.ends[row]
                 prefixes[link] = stored.utilities[cell] + (

@@ -6,8 +6,9 @@ import numpy as np
 
 from hui_framework import Frame, structure
 from hui_framework.engine.candidates import offer_later
-from hui_framework.engine.frames import MEASURES, ROWS, SUPPORT, TWU, borrow, keep
+from hui_framework.engine.frames import ROWS, SUPPORT, TWU, borrow, keep
 from hui_framework.engine.rows import find_cell, holders_of
+from hui_framework.fields import MEASURES
 from hui_framework.jit import Int32s, Record
 from hui_plugins.structures.scanning import begin_tally, end_tally, root_position, tally_row
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from hui_framework import Frame, structure
 from hui_framework.engine.candidates import offer_companions
-from hui_framework.engine.frames import LOCAL_UTILITY, MEASURES, SUBTREE_UTILITY, borrow, keep
+from hui_framework.engine.frames import LOCAL_UTILITY, SUBTREE_UTILITY, borrow, keep
+from hui_framework.fields import MEASURES
 from hui_framework.jit import Int32s, Int64s, Lane, Lanes, Record, Records
 
 _SEARCH_RATIO = 12  # when Py is this many times longer than Px, search it instead of scanning it

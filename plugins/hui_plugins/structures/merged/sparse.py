@@ -128,6 +128,9 @@ def arrange(table: Table, frame: Frame) -> None:
     bits = bucket_bits(most)
     buckets = borrow(frame, 1 << bits, np.int32)
     buckets[:] = -1
+    cell_utilities = table.cell_utilities
+    holder_counts = rows.first_holder = keep(frame, len(frame.live) + 2, np.int32)
+    holder_counts[:] = 0
     count = cell = starts[0] = 0
     while cell < len(slots):
         picked, length, key, ordered = cell_rows[cell], 0, 0, positions[starts[count] :]
@@ -135,7 +138,7 @@ def arrange(table: Table, frame: Frame) -> None:
         while cell < len(slots) and cell_rows[cell] == picked:
             position = ordered[length] = unsorted[length] = position_of[slots[cell]]
             previous, is_ascending = position, is_ascending & (position > previous)
-            utility_at[position] = table.cell_utilities[cell]
+            utility_at[position] = cell_utilities[cell]
             mixed = (position + 1) * 0x2545F4914F6CDD1D
             key += mixed ^ (mixed >> 29)
             length += 1
@@ -155,6 +158,7 @@ def arrange(table: Table, frame: Frame) -> None:
             )
             for index in range(length):
                 utilities[starts[row] + index] = utility_at[ordered[index]]
+                holder_counts[ordered[index] + 2] += 1
             count += 1
         else:
             prefixes[row] += table.picked_prefixes[picked]
@@ -178,11 +182,8 @@ def _index_and_sum(table: Table, frame: Frame) -> None:
     """List each position's holders, and fill in the measures that depend on the order."""
     rows, live, measures = table.sparse, frame.live, frame.measures
     starts, positions, utilities = rows.starts, rows.positions, rows.utilities
-    next_holder = rows.first_holder = keep(frame, len(live) + 2, np.int32)
+    next_holder = rows.first_holder  # comes in as the counts, two places on
     holders = rows.holders = keep(frame, starts[table.row_count], np.int32)
-    next_holder[:] = 0
-    for position in positions[: len(holders)]:
-        next_holder[position + 2] += 1
     for position in range(len(live)):
         next_holder[position + 2] += next_holder[position + 1]
         slot = live[position]

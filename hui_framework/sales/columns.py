@@ -1,0 +1,42 @@
+"""Arrow columns as their distinct cells, so that each is looked at once."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hui_framework.jit import Array
+
+_SAMPLE = 10_000  # rows
+
+
+def encoded(column: Any) -> tuple[Array, Any]:
+    """Each row's index among the distinct cells, and those cells. A null is a cell too."""
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    if pa.types.is_null(column.type) or pa.types.is_string_view(column.type):
+        column = column.cast(pa.string())
+    # An order's lines mostly lie together, and comparing neighbours costs less than hashing.
+    if len(column) > _SAMPLE and _changes(column[:_SAMPLE]).mean() < 0.5:
+        is_first = _changes(column)
+        rows, distinct = _hashed(column.filter(is_first))
+        return np.repeat(rows, np.diff(np.flatnonzero(is_first), append=len(column))), distinct
+    return _hashed(column)
+
+
+def _changes(column: Any) -> Array:
+    differs = pc.not_equal(column[1:], column[:-1]).fill_null(True)
+    return np.concatenate([[True], differs.to_numpy(zero_copy_only=False)])
+
+
+def _hashed(column: Any) -> tuple[Array, Any]:
+    coded = pc.dictionary_encode(column, null_encoding="encode")
+    chunks = coded.chunks if isinstance(coded, pa.ChunkedArray) else [coded]
+    return end_to_end([chunk.indices.to_numpy() for chunk in chunks]), chunks[-1].dictionary
+
+
+def end_to_end(arrays: Sequence[Array]) -> Array:
+    """Concatenated, but a lone array is not copied."""
+    return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
