@@ -9,6 +9,7 @@ import json
 import os
 import re
 import shlex
+import signal
 import subprocess
 import sys
 import tempfile
@@ -25,6 +26,11 @@ SCALES = {"tiny": 0.0002, "large": 1, "tenfold": 10}
 BASKETS = 100_000  # of about ten lines each, in the large input
 LEVEL = "--min-utility 0.05%"
 ITEMSETS = 200_000  # in the large result
+INTERRUPTED = [
+    "mine many.csv -a fhn --closed -o out.txt",
+    "mine data.xlsx -o out.html",
+    "mine dense.txt --top 2000000 -o out.parquet",
+]
 
 Task = Callable[[], object]
 PATHS: dict[str, Callable[[float], Task]] = {}  # given the scale, each sets up what is timed
@@ -235,6 +241,27 @@ def report(folder: Path, pattern: str) -> None:
             f"{tenfold['peak'] / large['peak']:.1f}x",
             f"{min(large['python'] / large['seconds'], 1):.0%}",
         )
+
+    if re.search(pattern, "Ctrl-C"):
+        heading("Ctrl-C at six moments of a run on the tenfold input", "Command", "Longest wait, s")
+        for line in INTERRUPTED:
+            row(f"`hui {line}`", f"{longest_wait(line, folder / 'tenfold'):.2f}")
+
+
+def longest_wait(line: str, folder: Path) -> float:
+    call, waits = [sys.executable, "-m", "hui_framework", *line.split()], []
+    quiet: dict[str, Any] = {
+        "cwd": folder,
+        "stdout": subprocess.DEVNULL,
+        "stderr": subprocess.DEVNULL,
+    }
+    whole = timeit.timeit(lambda: subprocess.run(call, check=True, **quiet), number=1)
+    for seventh in range(1, 7):
+        with subprocess.Popen(call, **quiet) as process:
+            time.sleep(whole * seventh / 7)
+            process.send_signal(signal.SIGINT)
+            waits.append(timeit.timeit(process.wait, number=1))
+    return max(waits)
 
 
 if __name__ == "__main__":

@@ -57,6 +57,7 @@ def is_out_of_memory(error: BaseException) -> bool:
         isinstance(error, MemoryError)
         or getattr(error, "errno", None) == errno.ENOMEM
         or any(words in str(error) for words in _REFUSALS)
+        or (error.__context__ is not None and is_out_of_memory(error.__context__))
     )
 
 

@@ -11,7 +11,7 @@ from collections import Counter
 from fractions import Fraction
 from pathlib import Path
 
-from hypothesis import HealthCheck, given, seed, settings
+from hypothesis import HealthCheck, assume, given, seed, settings
 from hypothesis import strategies as st
 
 import hui_framework as hui
@@ -107,6 +107,7 @@ def wide_searches_agree(rows, width, density, number, query):
     """Shapes around the widths of a vector and a word, too large for brute force."""
     length = max(1, density * (width if rows < 6 else min(width, 14)))
     data = generate(Shape(rows, width, length, losses=0.2, returns=0.05, seed=number))
+    assume(not query.get("closed") or rows <= 2 or data.longest < 40)  # exponential in the losses
     found = hui.mine(data, top=30, advice=False, **query)
     for algorithm in COMPOSITIONS[1:] if data.longest < 14 else []:
         assert list(hui.mine(data, top=30, algorithm=algorithm, advice=False, **query)) == list(

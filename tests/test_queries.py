@@ -190,3 +190,10 @@ def test_including_a_heavy_loss_in_a_huge_basket(algorithm):
 def test_a_large_top_is_the_head_of_the_full_result(top):
     for data in (generate(Shape(200, 22, 11)), [dict.fromkeys(range(16), 1)]):  # the second ties
         assert list(hui.mine(data, top=top)) == hui.mine(data, min_utility=1)[:top]
+
+
+def test_the_best_closed_itemsets_of_huge_baskets_with_losses():
+    """Each set of a basket's losses makes a closed itemset, so a low first guess never ends."""
+    data = generate(Shape(2, 600, 350, losses=0.2, returns=0.05, seed=3830879))
+    best = hui.mine(data, top=30, closed=True, time_limit=60, advice=False)
+    assert len(best) == 30 and best[0] == hui.mine(data, top=1, advice=False)[0]

@@ -355,3 +355,9 @@ def test_orders_that_mostly_lie_together():
     del baskets[None]
     found = hui.mine(columns, min_utility=1, skip_bad_rows=True)
     assert list(found) == list(hui.mine(list(baskets.values()), min_utility=1))
+
+
+def test_lookalike_items_stay_apart_and_are_pointed_out(caplog):
+    lines = {"order": [1, 2, 3, 4], "item": ["tea", "Tea", "jam", "jam."], "utility": [1] * 4}
+    assert hui.read(lines, item="item").labels == ["Tea", "jam", "jam.", "tea"]
+    assert "'Tea' and 'tea' are counted as different items, as are 1 more" in caplog.text

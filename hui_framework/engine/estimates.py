@@ -25,7 +25,7 @@ def guess_threshold(
     """
     ceiling = int(single_items.totals["twu"].max())
     guess = kth_single_item(single_items.totals, goal, top)
-    if goal.min_support > 1 or goal.closed or top > _MOST_SUBSETS:
+    if goal.min_support > 1 or top > _MOST_SUBSETS:
         return guess, ceiling
     gains = single_items.root.gain.copy()
     for _ in range(_BASKETS_TRIED):
@@ -49,9 +49,12 @@ def kth_single_item(totals: Mapping[str, Array], goal: Goal, top: int) -> int:
 def _kth_subset(items: Array, utilities: Array, goal: Goal, top: int) -> int:
     """Start from the best allowed subset. Each departure from it costs that item's size."""
     is_fixed = np.isin(items, goal.include)
-    free = np.sort(utilities[~is_fixed & ~np.isin(items, goal.exclude)])[::-1]
-    free = free[: goal.max_length - len(goal.include)]
-    if len(goal.include) + len(free) < goal.min_length:
+    is_allowed = ~np.isin(items, goal.exclude)
+    if goal.closed:  # without one of its gains, a subset is outdone
+        is_fixed |= is_allowed & (utilities >= 0)
+    room = goal.max_length - int(is_fixed.sum())
+    free = np.sort(utilities[is_allowed & ~is_fixed])[::-1][: max(room, 0)]
+    if room < 0 or is_fixed.sum() + len(free) < goal.min_length:
         return 0
     costs = np.zeros(1, np.int64)
     for cost in np.sort(np.abs(free)):

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -118,6 +120,7 @@ def require_lines(source: str, used: int, skipped: int, options: TableOptions) -
 
 def name_items(codes: list[str], counts: LabelCounts) -> tuple[list[str], Array, dict[str, int]]:
     """The labels, each code's item, and the aliases. An item goes by its most frequent label."""
+    _point_out_lookalikes(codes)
     if not counts:
         return *number_items(codes), {}
     ranked = sorted(counts, key=lambda pair: (counts[pair], pair[1]))
@@ -125,6 +128,20 @@ def name_items(codes: list[str], counts: LabelCounts) -> tuple[list[str], Array,
     names = distinct_names(codes, [commonest.get(code, code) for code in codes])
     labels, item_of = number_items(names)
     return labels, item_of, dict(zip(codes, item_of.tolist(), strict=True))
+
+
+def _point_out_lookalikes(codes: list[str]) -> None:
+    """85123A and 85123a can be two products, or one typed two ways. Only the user knows."""
+    text = unicodedata.normalize("NFKC", "\0".join([*codes, ""]))
+    folded = text.casefold().replace(".\0", "\0").split("\0")[:-1]
+    if len(folded) == len(codes) and (count := len(codes) - len(set(folded))):
+        twin = Counter(folded).most_common(1)[0][0]
+        first, second, *_ = sorted(compress(codes, map(twin.__eq__, folded)))
+        notice(
+            f"{first!r} and {second!r} are counted as different items"
+            + f", as are {count_of(count - 1, 'more lookalike')}" * (count > 1)
+            + ". If they are the same, spell them alike."
+        )
 
 
 def _utilities(lines: OrderLines, profits: Profits | None, source: str) -> Amounts:

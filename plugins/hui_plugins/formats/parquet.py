@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet
 
-from hui_framework.errors import InputError
+from hui_framework.errors import InputError, is_out_of_memory
 from hui_framework.io.formats import TableOptions
 from hui_framework.io.sources import Source
 from hui_framework.sales.sheets import Sheet
@@ -19,9 +19,9 @@ def _opened(source: Source) -> Iterator[Any]:
     try:
         with source.open() as file:
             yield pyarrow.parquet.ParquetFile(file, buffer_size=2**20, pre_buffer=False)
-    except MemoryError:
-        raise
     except pa.ArrowException as error:
+        if is_out_of_memory(error):
+            raise MemoryError from None
         raise InputError(f"Cannot read {source.name} as Parquet: {error}") from None
 
 
