@@ -51,6 +51,13 @@ def test_a_basket_of_many_items_takes_linear_memory():
     assert second.items == tuple(item for item in basket if item != "000005")
 
 
+def test_a_basket_of_many_tied_items_takes_linear_memory():
+    basket = {f"{item:06}": 1 if item < 1000 else 10 for item in range(30_000)}
+    result = hui.mine([basket], min_utility=290_999, advice=False)
+    assert [itemset.utility for itemset in result] == [291_000] + [290_999] * 1000
+    assert result.stats["nodes"] < 10
+
+
 def test_long_lines(tmp_path, monkeypatch):
     monkeypatch.setattr(spmf, "LONGEST_LINE", 10**6)
     (tmp_path / "long.txt").write_text("1:1:1\n" + "1 " * 3 * 10**6)

@@ -9,8 +9,7 @@ from hui_framework.engine.rows import sort_distinct
 from hui_framework.jit import Int32s, Int64s
 from hui_framework.jit.primitives import bit_length
 
-# A subtree with more itemsets waits for the nodes below, so that the search can pause and split.
-_MOST_ITEMSETS = 512
+_FEW_ITEMSETS = 512
 
 
 @pruning(moment="shortcut", signs="any", checked=False)
@@ -46,7 +45,7 @@ def subset_sum(frame: Frame, min_items: int = 11) -> bool:
         elif own[position] > 0:
             set_path(frame.worker, length, frame.items[position])
             length += 1
-    if count >= _MOST_ITEMSETS:
+    if count >= _most_itemsets(frame):
         return False
     costs, items = borrow(frame, count, np.int64), borrow(frame, count, np.int32)
     sort_distinct(keys[:count], costs)
@@ -55,10 +54,18 @@ def subset_sum(frame: Frame, min_items: int = 11) -> bool:
         costs[index] >>= shift
         # A loss's number is inverted: departing means taking it, not leaving it out.
         items[index] = frame.items[position] if own[position] > 0 else ~frame.items[position]
-    if _walk(frame, costs, items, slack, best, length, False) > _MOST_ITEMSETS:
+    if _walk(frame, costs, items, slack, best, length, False) > _most_itemsets(frame):
         return False
     _walk(frame, costs, items, slack, best, length, True)
     return True
+
+
+def _most_itemsets(frame: Frame) -> int:
+    """A subtree with more waits for the nodes below, so that the search can pause and split.
+
+    Going down takes memory quadratic in the candidates, so it must not be for a smaller result.
+    """
+    return max(_FEW_ITEMSETS, len(frame.live))
 
 
 def _walk(
@@ -67,7 +74,8 @@ def _walk(
     """Count, or report, the sets of departures that cost at most `slack`. Costs ascend."""
     chosen = borrow(frame, len(costs), np.int32)
     count = size = paid = following = 0
-    while count <= _MOST_ITEMSETS:
+    most = _most_itemsets(frame)
+    while count <= most:
         count += 1
         if reports:
             _report_departures(frame, items, chosen[:size], fixed, best - paid)
