@@ -32,7 +32,7 @@ from hui_framework.output import Output, require_writable
 from hui_framework.parallel import thread_count
 from hui_framework.query import Amount, Query
 from hui_framework.reading import Data
-from hui_framework.registry import PluginSource, is_built_in
+from hui_framework.registry import HOW_TO_ADD, PluginSource, is_built_in
 from hui_framework.result import Result
 from hui_framework.sites import ThisMachine
 from hui_framework.stats import Stopwatch, peak_memory_bytes
@@ -183,8 +183,5 @@ def _program(algorithm: Algorithm, has_plugins: bool, debug: bool) -> Program:
     if program.debug and not debug:
         notice("A plugin prints or sets a breakpoint, so your plugins run as plain Python.")
     if has_plugins and all(is_built_in(choice.component) for choice in algorithm.choices()):
-        notice(
-            f"{algorithm.name} uses none of your plugins. Add one with --set bounds+=NAME, "
-            "pruning+=NAME, order=NAME or structure=NAME."
-        )
+        notice(f"{algorithm.name} uses none of your plugins. {HOW_TO_ADD}")
     return program

@@ -153,6 +153,6 @@ def item_numbers(database: Catalog, labels: Sequence[str], option: str) -> tuple
             near = difflib.get_close_matches(label.casefold(), folded, cutoff=0.5)
             near += [known for known in folded if label.casefold() in known][:3]
             names = [repr(folded[name]) for name in list(dict.fromkeys(near))[:3]]
-            advice = f" The nearest are {', '.join(names)}." if names else ""
+            advice = f" Did you mean {' or '.join(names)}?" if names else ""
             raise InputError(f"{option}: {database.source} has no item {label!r}.{advice}")
     return tuple(number_of[label] for label in labels)

@@ -75,14 +75,17 @@ def _reader_for(extension: str) -> TableReader | None:
 
 def _is_table(source: Source) -> bool:
     """By its extension; or else if it starts with columns of words, and no line is SPMF's."""
-    if _reader_for(source.extension):
+    reader = _reader_for(source.extension)
+    if reader and reader is not _reader_for(".csv"):
         return True
     head = source.head().replace(b"\0", b"")  # UTF-16 then reads as its ASCII
     lines = [
         line for line in head.splitlines()[:20] if not line.lstrip().startswith((b"#", b"%", b"@"))
     ]
+    spmf_lines = [re.fullmatch(rb"[^,;|:]+:[-\d. ]*:[-\d.\s]+", line) for line in lines[:2]]
+    if reader:  # PAMI names its files .csv
+        return not (spmf_lines and all(spmf_lines))
     headers = (line for line in lines if b":" not in line and re.search(rb"[a-zA-Z]", line))
-    spmf_lines = (re.fullmatch(rb"[^,;|:]+:[-\d. ]*:[-\d.\s]+", line) for line in lines[:2])
     return any(re.search(rb"[,;\t|]", line) for line in headers) and not any(spmf_lines)
 
 

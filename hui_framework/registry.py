@@ -22,6 +22,7 @@ PluginSource: TypeAlias = Component | types.ModuleType | str | os.PathLike[str]
 Extra: TypeAlias = Path | TableReader | Format  # an algorithm, or a file format
 
 BUILT_IN = "hui-framework"  # the package
+HOW_TO_ADD = "Add one with --set bounds+=NAME, pruning+=NAME, order=NAME or structure=NAME."
 HOOKS = {
     "search": "hui_searches",
     "structure": "hui_structures",
@@ -151,6 +152,8 @@ class Registry:
         if path is None:
             if name.endswith(".py"):
                 raise InputError(f"{name} is a plugin, not an algorithm. Load it with --plugin.")
+            if Path(f"{name}.yaml").is_file():
+                raise InputError(f"No algorithm is named {name!r}. For the file, give {name}.yaml.")
             raise InputError(
                 f"No algorithm is named {name!r}. {suggest(name, self.algorithms)}{self._hint()}"
             )

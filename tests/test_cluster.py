@@ -2,6 +2,7 @@
 
 import csv
 import json
+import logging
 import os
 import random
 import signal
@@ -227,7 +228,8 @@ def test_an_unreachable_scheduler(cli, monkeypatch):
             assert f"Cannot reach a Dask scheduler at {address}" in run.err
 
 
-def test_no_workers_and_a_scheduler_that_goes_away(dense, monkeypatch):
+def test_no_workers_and_a_scheduler_that_goes_away(dense, monkeypatch, caplog):
+    monkeypatch.setattr(logging.getLogger("distributed.client"), "handlers", [caplog.handler])
     with start_cluster(0) as cluster:
         address = cluster.scheduler_address
         with monkeypatch.context() as patch, pytest.raises(hui.LimitError, match="no worker"):
@@ -235,6 +237,7 @@ def test_no_workers_and_a_scheduler_that_goes_away(dense, monkeypatch):
             hui.mine(dense, scheduler=address)
         with pytest.raises(hui.LimitError, match="went away"):
             hui.mine(dense, scheduler=address, progress=lambda _: cluster.close())
+    assert "distributed.client" not in caplog.text
 
 
 def is_idle(client):

@@ -226,3 +226,9 @@ def test_spmf_takes_part_through_its_jar(cli, compare, monkeypatch):
     run = cli("compare", *options.split(), "--out", "out")
     assert "spmf:FHM on data at 10 misses" in run.out
     assert results()["spmf:FHM"]["seconds"] == "0.25"
+
+
+def test_a_plugin_or_a_file_that_was_meant_is_pointed_out(compare):
+    add_rule("idle", "return False")
+    assert "No algorithm here uses" in compare("-a", "fhn", "--plugin", "idle.py").err
+    assert "For the file, give idle.yaml" in compare("-a", "idle").err

@@ -136,7 +136,7 @@ def shop(cli):
         (["--include", "jam", "--exclude", "jam"], "both --include and --exclude"),
         (["--include", "jam", "--include", "honey", "--max-length", 1], "names 2 items"),
         (["--closed", "--maximal"], "not both"),
-        (["--include", "Hony"], "no item 'Hony'. The nearest are 'honey'"),
+        (["--include", "Hony"], "no item 'Hony'. Did you mean 'honey'"),
         (["--exclude", "tea"], "'green tea'"),
         (["--top", 0], "above zero"),
         (["--min-support", 0.5], "such as 2%"),

@@ -361,3 +361,61 @@ def test_lookalike_items_stay_apart_and_are_pointed_out(caplog):
     lines = {"order": [1, 2, 3, 4], "item": ["tea", "Tea", "jam", "jam."], "utility": [1] * 4}
     assert hui.read(lines, item="item").labels == ["Tea", "jam", "jam.", "tea"]
     assert "'Tea' and 'tea' are counted as different items, as are 1 more" in caplog.text
+
+
+SALES = "Order,Product,Profit\n1,a,5\n1,b,3\n{}2,a,2\n2,c,1\n{}"
+
+
+@pytest.mark.parametrize(
+    ("middle", "end", "line"),
+    [
+        ("1,Subtotal,8\n", "2,Sub-total:,3\nTotal,Total,11\n", 4),
+        ("1,TOTAL,8\n", "2,TOTAL,3\n", 4),
+        ("", "all,Total,11\n", 6),
+        ("", "Grand Total,all,11\n", 6),
+    ],
+)
+def test_totals_are_not_sales(cli, middle, end, line):
+    Path("clean.csv").write_text(SALES.format("", ""))
+    Path("totals.csv").write_text(SALES.format(middle, end))
+    run = cli("mine", "totals.csv")
+    assert (run.status, f"line {line}: this is a total" in run.err) == (2, True)
+    assert cli("mine", "totals.csv", "--skip-bad-rows").out == cli("mine", "clean.csv").out
+
+
+def test_a_product_named_total_is_a_sale(cli):
+    Path("cereal.csv").write_text(SALES.format("1,Total,3\n", "2,Total,3\n3,Total 2,3\n"))
+    assert cli("mine", "cereal.csv", "--top", 1).out == "Total\ta\t#UTIL: 13\n"
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("1,5.01235E+12,4", "column Product: '5.01235E+12' is a long code"),
+        ('"2,027E+11",a,4', "column Order: '2,027E+11' is a long code"),
+        (",c,4", "line 4, column Order: the cell is empty. If only an order's first line"),
+        ("1,c,-", "'-' is not a number"),
+    ],
+)
+def test_what_spreadsheets_lose(cli, row, message):
+    Path("saved.csv").write_text(SALES.format(row + "\n", ""))
+    run = cli("mine", "saved.csv")
+    assert (run.status, message in run.err) == (2, True)
+
+
+@pytest.mark.parametrize("zero", [" $-   ", "$ -", "-   $"])
+def test_the_accounting_format_of_zero(cli, zero):
+    Path("saved.csv").write_text(f"Order,Product,Profit\n1,a, $5.00 \n1,b,{zero}\n")
+    assert cli("mine", "saved.csv", "--min-length", 2).out == "a b #UTIL: 5\n"
+
+
+def test_a_table_keeps_names_with_commas_apart(cli):
+    Path("saved.csv").write_text('Order,Product,Profit\n1,"tea, large",5\n1,mug,1\n')
+    assert "mug | tea, large" in cli("mine", "saved.csv", "--format", "table").out
+
+
+def test_a_csv_name_on_pamis_format(cli):
+    Path("pami.csv").write_text("green tea\tmug:7:5\t2\nmug:1:1\n")
+    assert cli("mine", "pami.csv", "--top", 1).out == "green tea\tmug\t#UTIL: 7\n"
+    Path("timed.csv").write_text("Saved at 12:30:45\n" + SALES.format("", ""))
+    assert cli("mine", "timed.csv", "--top", 1).out == "a b #UTIL: 8\n"

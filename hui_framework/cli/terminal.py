@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from hui_framework.errors import count_of
-from hui_framework.io.text import printable, printable_lines
+from hui_framework.io.text import printable, printable_lines, separator_for
 from hui_framework.result import Result
 from hui_framework.text_tables import format_table
 
@@ -29,9 +29,11 @@ def print_table(
 
 
 def print_result(result: Result) -> None:
+    shown = list(result[:MOST_ROWS])
+    separator = separator_for([item for itemset in shown for item in itemset.items])
     rows = (
-        (f"{itemset.utility:,}", f"{itemset.support:,}", ", ".join(itemset.items))
-        for itemset in result[:MOST_ROWS]
+        (f"{itemset.utility:,}", f"{itemset.support:,}", separator.join(itemset.items))
+        for itemset in shown
     )
     if len(result):
         items = "items (approximate)" if result.approximate else "items"

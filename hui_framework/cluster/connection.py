@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import pickle
 import queue
 import threading
@@ -51,6 +52,9 @@ def connect(
     if client is not None and (scheduler or not isinstance(client, distributed.Client)):
         raise InputError("Give either client=, a dask.distributed.Client, or scheduler=ADDRESS.")
     cluster = Cluster(client or _client_for(str(scheduler)), on_tick)
+    # Our errors say what Dask would log as tracebacks. A caller's client logs as it likes.
+    dask_log = logging.getLogger("distributed.client")
+    dask_log.addFilter(is_shown := lambda _: client is not None)
     try:
         cluster.require_same_software(algorithms)
         yield cluster
@@ -58,6 +62,7 @@ def connect(
         cluster.abandon()
         if client is None:
             cluster.client.close(timeout=CONNECT_SECONDS)
+        dask_log.removeFilter(is_shown)
 
 
 def _client_for(address: str) -> Any:

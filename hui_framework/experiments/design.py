@@ -16,9 +16,11 @@ from hui_framework.experiments import datasets
 from hui_framework.experiments.contestants import Contestant, contestants_of
 from hui_framework.experiments.datasets import Dataset
 from hui_framework.experiments.processes import Limits
+from hui_framework.notices import notice
 from hui_framework.parallel import thread_count
 from hui_framework.query import Level
 from hui_framework.reading import TABLE_OPTIONS, read
+from hui_framework.registry import HOW_TO_ADD
 
 DEFAULTS: dict[str, Any] = {
     "title": "",
@@ -115,6 +117,8 @@ def _contestants(given: dict[str, Any], folder: Path) -> list[Contestant]:
     if not contestants:
         raise InputError("name the algorithms to compare, with -a or under 'algorithms'.")
     _require_distinct([contestant.name for contestant in contestants], "algorithm")
+    if plugins and all(one.is_built_in or not one.algorithm for one in contestants):
+        notice(f"No algorithm here uses your plugins. {HOW_TO_ADD}")
     return contestants
 
 

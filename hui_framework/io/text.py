@@ -184,3 +184,9 @@ def _format(
                 at = _put_digits(text, at, starts[index + 1] - starts[index])
         at = _put(letters, tail, tail_end, text, at)
     return at
+
+
+def separator_for(labels: Sequence[str]) -> str:
+    """What joins the items of one cell: the first of these that no name holds."""
+    text = " ".join(["", *labels, ""])
+    return next((mark for mark in (", ", " | ", " + ", " ¦ ") if mark not in text), " ¦¦ ")

@@ -18,6 +18,7 @@ from hui_framework.sales.columns import encoded, end_to_end
 
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|kr|zł)"
 _SPACE = r"[\s\x{a0}\x{202f}]"
+_ACCOUNTING_ZERO = rf"^(?:(?:{_CURRENCY}){_SPACE}*-|-{_SPACE}*(?:{_CURRENCY}))$"
 
 
 def _pattern(point: str, group: str) -> str:
@@ -130,6 +131,7 @@ class NumberColumn:
         bare = self.cells
         if pc.any(pc.match_substring_regex(bare, r"[^-0-9.,]|.-")).as_py():
             for pattern, replacement in (
+                (_ACCOUNTING_ZERO, "0"),
                 (rf"^([^0-9]*?){_SPACE}*(?:{_CURRENCY}){_SPACE}*", r"\1"),
                 (rf"{_SPACE}*(?:{_CURRENCY}){_SPACE}*([^0-9]*)$", r"\1"),
                 (r"[\x{2212}\x{2013}]", "-"),

@@ -15,6 +15,7 @@ from hui_framework.errors import InputError, count_of
 from hui_framework.io.formats import TableOptions
 from hui_framework.jit import Array
 from hui_framework.parallel import for_each
+from hui_framework.sales import artefacts
 from hui_framework.sales.amounts import Amounts, NumberColumn
 from hui_framework.sales.columns import encoded
 from hui_framework.sales.sheets import Sheet
@@ -45,6 +46,8 @@ class TextColumn:
         self.is_distinct: bool = self.cells.equals(given)  # tidying made no two cells alike
         self.is_whole = True  # no row was left out
         self.is_empty: Array = pc.equal(self.cells, "").to_numpy(zero_copy_only=False)
+        is_number = pa.types.is_integer(distinct.type)
+        self.is_suspect = not is_number and artefacts.has_suspects(self.cells)
 
 
 @dataclass
@@ -86,27 +89,39 @@ def read_lines(
         for role, column in columns.items()
         if role != "label"
     }
+    texts = {role: column for role, column in columns.items() if role not in numbers}
+
+    def money() -> list[Array]:
+        """A part of a file may lack some of an order's lines, so its sums would show nothing."""
+        return [
+            column.amounts(marks[role], sheet.source).as_floats()[column.rows]
+            for role, column in numbers.items()
+            if role != "quantity" and not sheet.part
+        ]
+
+    is_total = np.zeros(len(loaded["item"]), bool)
+    if suspects := {role: own for role, own in texts.items() if role != "label" and own.is_suspect}:
+        _require_whole_codes(suspects, fail)
+        if "transaction" in texts:
+            is_total = artefacts.total_rows(texts["transaction"], texts["item"], money)
     kept: Any = slice(None)
-    if any(cells.any() for cells in faulty.values()):
-        is_bad = np.any([cells[columns[role].rows] for role, cells in faulty.items()], axis=0)
+    bad_rows = np.empty(0, np.int64)
+    if is_total.any() or any(cells.any() for cells in faulty.values()):
+        is_bad = np.any(
+            [is_total, *(cells[columns[role].rows] for role, cells in faulty.items())], axis=0
+        )
         is_blank = np.all([column.is_empty[column.rows] for column in columns.values()], axis=0)
         bad_rows, kept = np.flatnonzero(is_bad & ~is_blank), np.flatnonzero(~is_bad)
-        if len(bad_rows) and not options.skip_bad_rows:
-            row = int(bad_rows[0])
-            role = next(role for role, cells in faulty.items() if cells[columns[role].rows[row]])
-            cell = columns[role].cells[columns[role].rows[row]].as_py()
-            cause = f"{cell[:60]!r} is not a number" if cell else "the cell is empty"
-            if cell and any(fits[columns[role].rows[row]] for fits in columns[role].fits.values()):
-                cause += f" with the decimal mark {marks[role]!r} of the other cells"
-            rows = count_of(len(bad_rows), "row")
-            raise fail(
-                role,
-                row,
-                f"{cause}. Correct it, or leave out the {rows} like it with --skip-bad-rows.",
+    if len(bad_rows) and not options.skip_bad_rows:
+        row = int(bad_rows[0])
+        skip = f"leave out the {count_of(len(bad_rows), 'row')} like it with --skip-bad-rows."
+        if is_total[row]:
+            raise InputError(
+                f"{sheet.source}, {sheet.locate(row)}: this is a total, not a sale. Delete it, "
+                f"or {skip}"
             )
-    else:
-        bad_rows = np.empty(0, np.int64)
-    texts = {role: column for role, column in columns.items() if role not in numbers}
+        role = next(role for role, cells in faulty.items() if cells[columns[role].rows[row]])
+        raise fail(role, row, f"{_fault(role, columns[role], row, marks)}, or {skip}")
     for column in texts.values():
         column.rows, column.is_whole = column.rows[kept], isinstance(kept, slice)
     amounts = {
@@ -114,6 +129,36 @@ def read_lines(
         for role, column in numbers.items()
     }
     return OrderLines(texts, amounts, len(bad_rows) + sheet.skipped())
+
+
+def _require_whole_codes(
+    columns: dict[str, TextColumn], fail: Callable[[str, int, str], InputError]
+) -> None:
+    for role, column in columns.items():
+        if (is_rounded := artefacts.rounded_codes(column.cells)[column.rows]).any():
+            row = int(is_rounded.argmax())
+            raise fail(
+                role,
+                row,
+                f"{column.cells[column.rows[row]].as_py()!r} is a long code that a spreadsheet "
+                "has rounded, so different ones may look alike. Export the column as text.",
+            )
+
+
+def _fault(role: str, column: Any, row: int, marks: Mapping[str, str]) -> str:
+    """What is wrong with a cell, and the remedy."""
+    index = column.rows[row]
+    if not (cell := column.cells[index].as_py()):
+        if role == "transaction":  # as merged cells and pivot tables are saved
+            return (
+                "the cell is empty. If only an order's first line names it, fill the column "
+                "down. Otherwise correct it"
+            )
+        return "the cell is empty. Correct it"
+    cause = f"{cell[:60]!r} is not a number"
+    if any(fits[index] for fits in column.fits.values()):
+        cause += f" with the decimal mark {marks[role]!r} of the other cells"
+    return f"{cause}. Correct it"
 
 
 def _decimal_mark(

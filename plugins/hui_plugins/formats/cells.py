@@ -5,7 +5,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hui_plugins.formats.lines import separator_for
+from hui_framework.io.text import separator_for
 
 
 def with_items_joined(table: Any) -> Any:

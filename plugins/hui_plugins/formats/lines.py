@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from hui_framework.io.formats import as_spreadsheet_text
-from hui_framework.io.text import LineFormat, printable
+from hui_framework.io.text import LineFormat, printable, separator_for
 
 
 def spmf(labels: Sequence[str]) -> LineFormat:
@@ -38,9 +38,3 @@ def csv(labels: Sequence[str]) -> LineFormat:
         header="items,utility,support,length\n",
         approximate_header="items,utility,support,length,approximate\n",
     )
-
-
-def separator_for(labels: Sequence[str]) -> str:
-    """What joins the items of one cell: the first of these that no name holds."""
-    text = " ".join(["", *labels, ""])
-    return next((mark for mark in (", ", " | ", " + ", " ¦ ") if mark not in text), " ¦¦ ")
