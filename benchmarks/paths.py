@@ -203,7 +203,7 @@ def measure_here(label: str, scale: str) -> dict[str, float]:
     task = PATHS[label](SCALES[scale])
     seconds = [timeit.timeit(task, "import gc; gc.enable()", number=1)]
     peak = peak_memory_bytes()
-    while scale != "tiny" and (len(seconds) < 2 or (len(seconds) < 5 and sum(seconds) < 2)):
+    while scale != "tiny" and (len(seconds) < 2 or (len(seconds) < 7 and sum(seconds) < 8)):
         seconds.append(timeit.timeit(task, "import gc; gc.enable()", number=1))
     in_python = python_seconds(task) if scale == "large" else 0
     return {"seconds": min(seconds), "peak": peak, "python": in_python}

@@ -2,7 +2,7 @@
 
 import dis
 import types
-from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -28,7 +28,7 @@ def attributes_read(function: Any, takes_table: bool) -> set[str]:
     names: set[str] = set()
     for reached in _authors_functions((function,)):
         table = reached.__code__.co_varnames[1:2] if takes_table and reached is function else ()
-        names.update(_attributes(reached.__code__, set(table)))
+        names.update(_attributes(reached.__code__, frozenset(table)))
     return names
 
 
@@ -45,9 +45,10 @@ def _authors_functions(functions: tuple[Any, ...]) -> list[types.FunctionType]:
     return [function for function in reached if not is_ours(function)]
 
 
-def _attributes(code: types.CodeType, not_the_node: set[str]) -> Iterator[str]:
+@lru_cache(1024)  # disassembling would take a third of a small run
+def _attributes(code: types.CodeType, not_the_node: frozenset[str]) -> frozenset[str]:
     steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-    looped: set[str] = set()
+    looped, names = set[str](), set[str]()
     assigned = set(code.co_varnames[: code.co_argcount]) - not_the_node
     for before, step in pairwise(steps):
         if step.opname == "STORE_FAST":
@@ -58,7 +59,8 @@ def _attributes(code: types.CodeType, not_the_node: set[str]) -> Iterator[str]:
         owner = before.argval[-1:] if isinstance(before.argval, tuple) else (before.argval,)
         is_other = "LOAD_FAST" in before.opname and not_the_node.issuperset(owner)
         if step.opname == "LOAD_ATTR" and not is_other:
-            yield step.argval
+            names.add(step.argval)
     for inner in code.co_consts:
         if isinstance(inner, types.CodeType):
-            yield from _attributes(inner, set())
+            names |= _attributes(inner, frozenset())
+    return frozenset(names)
