@@ -114,7 +114,7 @@ def make_folder(path: Path) -> None:
 def require_writable(path: Path, others: Iterable[Path] = ()) -> None:
     """Refuse now what would otherwise fail, or destroy one of `others`, after a long search."""
     if path.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder. Remove it, or choose another name.")
+        raise InputError(f"Cannot write {path}: it is a folder, and those are never replaced.")
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
     for other in others:

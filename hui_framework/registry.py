@@ -152,7 +152,7 @@ class Registry:
         if path is None:
             if name.endswith(".py"):
                 raise InputError(f"{name} is a plugin, not an algorithm. Load it with --plugin.")
-            if Path(f"{name}.yaml").is_file():
+            if os.path.isfile(f"{name}.yaml"):  # noqa: PTH113 (Path raises on too long a name)
                 raise InputError(f"No algorithm is named {name!r}. For the file, give {name}.yaml.")
             raise InputError(
                 f"No algorithm is named {name!r}. {suggest(name, self.algorithms)}{self._hint()}"
