@@ -12,7 +12,7 @@ import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from importlib import metadata
 from typing import Any, TypeAlias
@@ -51,18 +51,24 @@ def connect(
     """A client that the caller brought stays open, with none of our work left on it."""
     if client is not None and (scheduler or not isinstance(client, distributed.Client)):
         raise InputError("Give either client=, a dask.distributed.Client, or scheduler=ADDRESS.")
-    cluster = Cluster(client or _client_for(str(scheduler)), on_tick)
-    # Our errors say what Dask would log as tracebacks. A caller's client logs as it likes.
-    dask_log = logging.getLogger("distributed.client")
-    dask_log.addFilter(is_shown := lambda _: client is not None)
-    try:
-        cluster.require_same_software(algorithms)
-        yield cluster
-    finally:
-        cluster.abandon()
-        if client is None:
-            cluster.client.close(timeout=CONNECT_SECONDS)
-        dask_log.removeFilter(is_shown)
+    with nullcontext(client) if client else _own_client(str(scheduler)) as connected:
+        cluster = Cluster(connected, on_tick)
+        try:
+            cluster.require_same_software(algorithms)
+            yield cluster
+        finally:
+            cluster.abandon()
+
+
+@contextmanager
+def _own_client(address: str) -> Iterator[Any]:
+    """It logs nothing: our errors say what Dask would log as tracebacks."""
+    client, dask_log = _client_for(address), logging.getLogger("distributed.client")
+    with ExitStack() as undo:
+        dask_log.addFilter(is_shown := lambda _: False)
+        undo.callback(dask_log.removeFilter, is_shown)
+        undo.callback(client.close, timeout=CONNECT_SECONDS)
+        yield client
 
 
 def _client_for(address: str) -> Any:

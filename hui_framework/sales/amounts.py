@@ -14,7 +14,7 @@ from hui_framework.io.decimals import float_decimals, short_decimals
 from hui_framework.io.limits import LARGEST_TOTAL, MOST_PLACES, too_large
 from hui_framework.io.spmf_lines import Block, parse_numbers
 from hui_framework.jit import Array
-from hui_framework.sales.columns import encoded, end_to_end
+from hui_framework.sales.columns import as_flags, encoded, end_to_end, matching
 
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|kr|zł)"
 _SPACE = r"[\s\x{a0}\x{202f}]"
@@ -123,7 +123,7 @@ class NumberColumn:
         self.rows, distinct = encoded(column)
         self.cells = pc.fill_null(pc.utf8_trim_whitespace(distinct.cast(pa.string())), "")
         self._floats = distinct.to_numpy(zero_copy_only=False) if self._is_float else None
-        self.is_empty: Array = _flags(pc.equal(self.cells, ""))
+        self.is_empty: Array = as_flags(pc.equal(self.cells, ""))
 
     @cached_property
     def _bare(self) -> Any:
@@ -146,13 +146,8 @@ class NumberColumn:
     def fits(self) -> dict[str, Array]:
         """For each decimal mark, the cells that are numbers with it."""
         if self._is_typed:
-            return dict.fromkeys(
-                _PATTERNS, _flags(pc.match_substring_regex(self.cells, _PATTERNS["."]))
-            )
-        return {
-            mark: _flags(pc.match_substring_regex(self._bare, _PATTERNS[mark]))
-            for mark in _PATTERNS
-        }
+            return dict.fromkeys(_PATTERNS, matching(self.cells, _PATTERNS["."]))
+        return {mark: matching(self._bare, _PATTERNS[mark]) for mark in _PATTERNS}
 
     def votes(self) -> int:
         """Above zero if more cells need a decimal point than a decimal comma."""
@@ -161,7 +156,7 @@ class NumberColumn:
 
     def two_way_cell(self) -> int | None:
         """The first cell that each mark reads as a different number."""
-        marked = _flags(pc.match_substring_regex(self._bare, "[.,]"))
+        marked = matching(self._bare, "[.,]")
         cells = np.flatnonzero(marked & self.fits["."] & self.fits[","])
         return None if self._is_typed or not len(cells) else int(cells[0])
 
@@ -208,8 +203,3 @@ def _aligned(digits: Array, places: Array) -> Amounts | None:
     return (
         None if (np.abs(digits) > LARGEST_TOTAL // powers).any() else Amounts(digits * powers, most)
     )
-
-
-def _flags(booleans: Any) -> Array:
-    flags: Array = booleans.to_numpy(zero_copy_only=False)
-    return flags

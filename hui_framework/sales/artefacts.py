@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from hui_framework.jit import Array
+from hui_framework.sales.columns import matching
 
 _TOTAL = r"(?i)^(?:(?:sub|grand|order|invoice)[- ]?)?totals?:?$"
 _BARE_TOTAL = r"(?i)^total$"
@@ -20,22 +21,17 @@ def has_suspects(cells: Any) -> bool:
 
 
 def rounded_codes(cells: Any) -> Array:
-    return _matching(cells, _ROUNDED)
+    return matching(cells, _ROUNDED)
 
 
 def total_rows(orders: Any, items: Any, amounts: Callable[[], list[Array]]) -> Array:
     """Of two text columns. "Total" is also a brand, so an item of that name must add up."""
-    is_named: Array = _matching(orders.cells, _TOTAL)[orders.rows]
-    is_bare: Array = _matching(items.cells, _BARE_TOTAL)[items.rows] & ~is_named
-    is_named |= _matching(items.cells, _TOTAL)[items.rows]
+    is_named: Array = matching(orders.cells, _TOTAL)[orders.rows]
+    is_bare: Array = matching(items.cells, _BARE_TOTAL)[items.rows] & ~is_named
+    is_named |= matching(items.cells, _TOTAL)[items.rows]
     for values in amounts() if is_bare.any() else ():
         sums = np.bincount(orders.rows, values * ~is_named)
         own, of_order = values[is_bare], sums[orders.rows[is_bare]]
         if (np.isclose(own, of_order) | np.isclose(own, sums.sum())).mean() > 0.5:
             return is_named
     return is_named & ~is_bare
-
-
-def _matching(cells: Any, pattern: str) -> Array:
-    flags: Array = pc.match_substring_regex(cells, pattern).to_numpy(zero_copy_only=False)
-    return flags

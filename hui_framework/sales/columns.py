@@ -28,7 +28,7 @@ def encoded(column: Any) -> tuple[Array, Any]:
 
 def _changes(column: Any) -> Array:
     differs = pc.not_equal(column[1:], column[:-1]).fill_null(True)
-    return np.concatenate([[True], differs.to_numpy(zero_copy_only=False)])
+    return np.concatenate([[True], as_flags(differs)])
 
 
 def _hashed(column: Any) -> tuple[Array, Any]:
@@ -40,3 +40,12 @@ def _hashed(column: Any) -> tuple[Array, Any]:
 def end_to_end(arrays: Sequence[Array]) -> Array:
     """Concatenated, but a lone array is not copied."""
     return arrays[0] if len(arrays) == 1 else np.concatenate(arrays)
+
+
+def as_flags(booleans: Any) -> Array:
+    flags: Array = booleans.to_numpy(zero_copy_only=False)
+    return flags
+
+
+def matching(cells: Any, pattern: str) -> Array:
+    return as_flags(pc.match_substring_regex(cells, pattern))

@@ -17,7 +17,7 @@ from hui_framework.jit import Array
 from hui_framework.parallel import for_each
 from hui_framework.sales import artefacts
 from hui_framework.sales.amounts import Amounts, NumberColumn
-from hui_framework.sales.columns import encoded
+from hui_framework.sales.columns import as_flags, encoded
 from hui_framework.sales.sheets import Sheet
 
 _NUMBER_ROLES = ("utility", "quantity", "price", "cost")
@@ -45,7 +45,7 @@ class TextColumn:
         self.cells = pc.fill_null(pc.utf8_trim_whitespace(texts), "")
         self.is_distinct: bool = self.cells.equals(given)  # tidying made no two cells alike
         self.is_whole = True  # no row was left out
-        self.is_empty: Array = pc.equal(self.cells, "").to_numpy(zero_copy_only=False)
+        self.is_empty: Array = as_flags(pc.equal(self.cells, ""))
         is_number = pa.types.is_integer(distinct.type)
         self.is_suspect = not is_number and artefacts.has_suspects(self.cells)
 
