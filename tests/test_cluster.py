@@ -10,8 +10,10 @@ import socket
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
+import dask
 import distributed
 import numpy as np
 import pyarrow as pa
@@ -20,7 +22,7 @@ import pytest
 
 import hui_framework as hui
 from hui_framework.answering import Answering, local_runs
-from hui_framework.cluster import connection, dispatch, partitioned, pieces, remote
+from hui_framework.cluster import census, connection, dispatch, partitioned, pieces, remote
 from hui_framework.engine.program import Program
 from hui_framework.experiments import on_cluster
 from hui_framework.io.arrow import lines_table
@@ -51,7 +53,12 @@ def start_cluster(workers):
 
 @pytest.fixture(scope="module")
 def two_workers():
-    with start_cluster(2) as cluster, distributed.Client(cluster, set_as_default=False) as client:
+    with (
+        # Or a worker that is down 15 s after an earlier kill is taken for lost, and never returns.
+        dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"}),
+        start_cluster(2) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
         yield client
 
 
@@ -78,8 +85,8 @@ def as_bytes(result, folder):
     return (folder / "result.jsonl").read_bytes()
 
 
-def kill_a_worker(client):
-    os.kill(min(client.run(os.getpid).values()), signal.SIGKILL)
+def kill_a_worker(client, address=None):
+    os.kill(min(client.run(os.getpid, workers=address and [address]).values()), signal.SIGKILL)
 
 
 def write_parts(table, folder, count, shuffled=True):
@@ -233,7 +240,7 @@ def test_no_workers_and_a_scheduler_that_goes_away(dense, monkeypatch, caplog):
     with start_cluster(0) as cluster:
         address = cluster.scheduler_address
         with monkeypatch.context() as patch, pytest.raises(hui.LimitError, match="no worker"):
-            patch.setattr(connection, "WORKERLESS_SECONDS", 0.2)
+            patch.setattr(census, "PATIENCE", 0.2)
             hui.mine(dense, scheduler=address)
         with pytest.raises(hui.LimitError, match="went away"):
             hui.mine(dense, scheduler=address, progress=lambda _: cluster.close())
@@ -407,22 +414,94 @@ def test_workers_write_a_folder(client, sparse, piece_lines, tmp_path, query):
     assert [path.name for path in tmp_path.iterdir()] == ["out.parquet"]
 
 
-def test_compare_records_where_each_run_was(client, cli, monkeypatch):
+@pytest.fixture
+def compared(client, cli):
+    """Runs a comparison on the cluster, and returns its rows."""
     cli("generate", "--transactions", 200, "--items", 30, "-o", "data.txt")
+
+    def run(options):
+        where = "--min-utility", "2%", "--out", "out", "--scheduler", client.scheduler.address
+        outcome = cli("compare", "data.txt", *options.split(), *where)
+        with Path("out/results.csv").open() as file:
+            return outcome.status, list(csv.DictReader(file))
+
+    return run
+
+
+@pytest.mark.parametrize("moment", ["at the start", "when its result is ready"])
+def test_a_comparison_repeats_the_run_of_a_killed_worker(
+    client, cli, compared, monkeypatch, moment
+):
     cli("new", "pruning", "own")
     started, start = [], on_cluster._start
 
     def spy(cluster, turn, machine):
         assert all(future.done() for where, future in started if where == machine.address)
-        started.append((machine.address, start(cluster, turn, machine)))
+        started.append((machine.address, future := start(cluster, turn, machine)))
         if len(started) == 2:
-            kill_a_worker(client)
-        return started[-1][1]
+            if moment != "at the start":
+                future.exception()  # waits, and leaves the result where it is
+            kill_a_worker(client, machine.address)
+        return future
 
     monkeypatch.setattr(on_cluster, "_start", spy)
-    options = "-a fhn -a own.yaml --min-utility 2% --repeats 2 --out out --scheduler"
-    assert cli("compare", "data.txt", *options.split(), client.scheduler.address).status == 0
+    status, rows = compared("-a fhn -a own.yaml --repeats 2")
     runs = [json.loads(line)["value"] for line in Path("out/runs.jsonl").read_text().splitlines()]
-    assert [run["status"] for run in runs] == ["ok"] * 4 and len(started) == 5
-    with Path("out/results.csv").open() as file:
-        assert all(socket.gethostname() in row["workers"] for row in csv.DictReader(file))
+    assert (status, [run["status"] for run in runs], len(started)) == (0, ["ok"] * 4, 5)
+    assert [socket.gethostname() in row["workers"] for row in rows] == [True] * 2
+
+
+def test_a_run_that_kills_every_worker_is_given_up(client, compared, monkeypatch):
+    start = on_cluster._start
+
+    def spy(cluster, turn, machine):
+        future = start(cluster, turn, machine)
+        if turn.cell.contestant.name == "efim":
+            kill_a_worker(client, machine.address)
+        return future
+
+    monkeypatch.setattr(on_cluster, "_start", spy)
+    _, (sound, deadly) = compared("-a fhn -a efim --repeats 1")
+    assert (sound["status"], deadly["status"]) == ("ok", "crashed")
+    assert deadly["reason"].startswith("3 workers died")
+
+
+@pytest.fixture
+def filling_worker(client):
+    """Its memory fills as the first call arrives, so Dask pauses it with that call waiting."""
+
+    def fill_at_next_call(dask_worker):
+        handlers, handle = dask_worker.stream_handlers, dask_worker.stream_handlers["compute-task"]
+
+        def arrive(**call):
+            handlers["compute-task"] = handle
+            dask_worker.memory_manager.memory_pause_fraction = 1e-9
+            dask_worker.status = distributed.Status.paused
+            handle(**call)
+
+        handlers["compute-task"] = arrive
+
+    def empty(dask_worker):
+        dask_worker.memory_manager.memory_pause_fraction = 0.8
+
+    address = min(client.nthreads())
+    client.run(fill_at_next_call, workers=[address])
+    yield address
+    client.run(empty)
+
+
+def test_a_comparison_goes_round_a_full_worker(client, compared, filling_worker):
+    status, (row,) = compared("-a fhn --repeats 3")
+    assert (status, row["repeats"], ";" in row["workers"]) == (0, "3", False)
+    assert client.scheduler_info()["workers"][filling_worker]["status"] == "paused"
+    assert is_idle(client)
+
+
+def test_a_search_ends_only_if_it_waits_for_a_full_worker(
+    client, dense, filling_worker, monkeypatch
+):
+    monkeypatch.setattr(census, "PATIENCE", 0)
+    with monkeypatch.context() as patch, pytest.raises(hui.LimitError, match="run out of memory"):
+        patch.setattr(client, "submit", partial(client.submit, workers=[filling_worker]))
+        hui.mine(dense, client=client, top=5)
+    assert list(hui.mine(dense, client=client, top=5)) == list(hui.mine(dense, top=5))

@@ -136,13 +136,16 @@ def test_a_kill_leaves_the_earlier_output(stuck_in, number):
     assert number == signal.SIGKILL or not partial_files()
 
 
-def test_ctrl_c_ends_a_comparison_and_its_run():
+@pytest.mark.parametrize(
+    ("number", "end"), [(signal.SIGINT, (130, "Interrupted.")), (signal.SIGKILL, (-9, ""))]
+)
+def test_a_comparison_takes_its_run_with_it(number, end):
     options = ["-a", "fold", "--plugin", "stuck.py", "--set", "pruning+=stuck"]
-    process = start("compare", *FLOOD[1:], *options)
+    process = start("compare", *FLOOD[1:], *options, env=os.environ | {"TMPDIR": str(Path.cwd())})
     wait_for(Path("stuck").exists)
     (child,) = psutil.Process(process.pid).children()
-    process.send_signal(signal.SIGINT)
-    assert ending(process) == (130, "Interrupted.")
+    process.send_signal(number)
+    assert ending(process) == end
     wait_for(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
 
 

@@ -13,35 +13,23 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
-from dataclasses import dataclass
 from importlib import metadata
 from typing import Any, TypeAlias
 
 import distributed
 
 from hui_framework.algorithm import Algorithm
+from hui_framework.cluster.census import MEMORY_ADVICE, Census, Machine
 from hui_framework.cluster.remote import checked_call, hurry, own_versions, require_versions
 from hui_framework.errors import HuiError, InputError, LimitError
-from hui_framework.notices import notice
 from hui_framework.registry import BUILT_IN, installed_packages
 
 Future: TypeAlias = Any
 
 CONNECT_SECONDS = 3
-WORKERLESS_SECONDS = 60  # time for a worker to start, or to be restarted
-_MEMORY_ADVICE = "Raise --min-utility, or give each worker more memory or fewer threads."
+NOT_YET = object()  # in place of a result
 _TICK = 0.05  # seconds
-_CENSUS = 0.5  # seconds between questions about the workers
-
-
-@dataclass(frozen=True)
-class Machine:
-    """One worker process."""
-
-    address: str
-    name: str
-    threads: int
-    memory_bytes: int  # 0: no limit
+_FETCH_SECONDS = 5.0
 
 
 @contextmanager
@@ -90,8 +78,8 @@ class Cluster:
         self._address = client.scheduler.address if client.scheduler else "its address"
         self._futures: weakref.WeakSet[Future] = weakref.WeakSet()
         self._versions = dict(own_versions())
-        self.last_known: list[Machine] = []
-        self._counted, self._last_seen = -_CENSUS, time.monotonic()
+        self._run_id = uuid.uuid4().hex  # in every key, as others may use the cluster too
+        self.census = Census(self._address, self._describe_workers, self._has_our_calls)
         self._finished: queue.SimpleQueue[Future] = queue.SimpleQueue()
 
     def require_same_software(self, algorithms: Iterable[Algorithm]) -> None:
@@ -110,41 +98,20 @@ class Cluster:
             if isinstance(answer, HuiError):
                 raise answer
 
-    def machines(self) -> list[Machine]:
-        """The workers, a moment ago. There may be none for a while."""
-        if (now := time.monotonic()) - self._counted > _CENSUS:
-            with self._errors_named():
-                workers = self.client.sync(self.client.scheduler.identity, n_workers=-1)["workers"]
-            if not workers and (self.last_known or self._counted < 0):
-                notice(f"The cluster has no worker. Waiting up to {WORKERLESS_SECONDS} s for one.")
-            # Dask pauses a worker that is nearly full, and would wait for it for ever.
-            any_works = any(about["status"] != "paused" for about in workers.values())
-            self._counted, self._last_seen = now, now if any_works else self._last_seen
-            self.last_known = [
-                Machine(address, str(about["name"]), about["nthreads"], about["memory_limit"] or 0)
-                for address, about in workers.items()
-            ]
-        if now - self._last_seen > WORKERLESS_SECONDS:
-            raise LimitError(
-                f"Every worker has run out of memory. {_MEMORY_ADVICE}"
-                if self.last_known
-                else f"The cluster has no worker. Start one: dask worker {self._address}"
-            )
-        return self.last_known
-
     def awaited_machines(self) -> list[Machine]:
-        while not (machines := self.machines()):
+        """All the workers, once one of them can take a call."""
+        while all(machine.stalled_since for machine in self.census.take().values()):
             self.on_tick()
             time.sleep(_TICK)
-        return machines
+        return list(self.census.last_known.values())
 
     def slots(self) -> int:
         """How many calls can run at once."""
-        return max(1, sum(machine.threads for machine in self.machines()))
+        return max(1, sum(machine.threads for machine in self.census.take().values()))
 
     def submit(self, function: Callable[..., Any], *arguments: Any, **placement: Any) -> Future:
         """Futures among the arguments, or in a list there, arrive as their results."""
-        key = f"hui_{function.__name__.strip('_')}-{uuid.uuid4().hex}"
+        key = f"hui_{function.__name__.strip('_')}-{self._run_id}-{uuid.uuid4().hex}"
         with self._errors_named(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
             future = self.client.submit(
@@ -174,30 +141,46 @@ class Cluster:
     def next_finished(self) -> Future | None:
         """A watched call that has ended; or None, after a tick."""
         self.on_tick()
-        self.machines()
+        self.census.take()
         try:
             return self._finished.get(timeout=_TICK)
         except queue.Empty:
             return None
 
     def result(self, future: Future) -> Any:
-        patience = 5.0  # seconds: it may be large, or lost again and being recomputed
+        """Not for a call tied to one worker: its result, once lost, would never come."""
+        patience = _FETCH_SECONDS  # it may be large
         while True:
             while not future.done():
                 self.on_tick()
-                self.machines()
+                self.census.take()
                 time.sleep(_TICK / 5)
-            with self._errors_named():
-                try:
-                    return future.result(patience)
-                except TimeoutError:
-                    patience *= 2
-                    self.machines()
+            if (value := self.fetch(future, patience)) is not NOT_YET:
+                return value
+            patience *= 2
+            self.census.take()
+
+    def fetch(self, future: Future, seconds: float = _FETCH_SECONDS) -> Any:
+        """A finished call's result lies on its worker, and may yet be lost with it."""
+        with self._errors_named():
+            try:
+                return future.result(seconds)
+            except TimeoutError:
+                return NOT_YET
 
     def abandon(self) -> None:
         """Not `cancel`, which fails in the scheduler on a call whose future has been dropped."""
         for future in list(self._futures):
             future.release()
+
+    def _describe_workers(self) -> Any:
+        with self._errors_named():
+            return self.client.sync(self.client.scheduler.identity, n_workers=-1)["workers"]
+
+    def _has_our_calls(self, worker: str) -> bool:
+        with self._errors_named():
+            keys = self.client.processing().get(worker, ())
+        return any(self._run_id in str(key) for key in keys)
 
     @contextmanager
     def _errors_named(self) -> Iterator[None]:
@@ -211,7 +194,7 @@ class Cluster:
         except distributed.KilledWorker:
             raise LimitError(
                 "Several workers died on one job, most likely out of memory. Their logs have the "
-                f"cause. {_MEMORY_ADVICE}"
+                f"cause. {MEMORY_ADVICE}"
             ) from None
         except OSError as error:
             if self.client.status != "running":

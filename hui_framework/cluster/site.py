@@ -72,7 +72,7 @@ class OnCluster(ThisMachine):
         return self.parts.count if self.parts else 0
 
     def stats(self) -> dict[str, Any]:
-        machines = self.cluster.last_known
+        machines = self.cluster.census.last_known.values()
         return {"threads": sum(machine.threads for machine in machines), "workers": len(machines)}
 
 

@@ -1,10 +1,12 @@
-"""The process of one trial: `python -m hui_framework.experiments.child ORDER ANSWER`."""
+"""The process of one trial: `python -m hui_framework.experiments.child ORDER ANSWER PARENT`."""
 
 import gc
 import json
 import os
 import pickle
 import sys
+import threading
+import time
 from pathlib import Path
 from typing import Any
 
@@ -64,8 +66,17 @@ def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
     }
 
 
+def _end_with(parent: int) -> None:
+    """An orphan would search on with no one to stop it, and slow the runs that are timed next."""
+    while os.getppid() == parent:
+        time.sleep(0.25)
+    os._exit(1)
+
+
 if __name__ == "__main__":
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    order, answer = map(Path, sys.argv[1:])
+    order, answer = map(Path, sys.argv[1:3])
+    if os.name == "posix":  # on Windows, the parent may be a virtual environment's launcher
+        threading.Thread(target=_end_with, args=(int(sys.argv[3]),), daemon=True).start()
     measured = _measure(pickle.loads(order.read_bytes()), answer.with_suffix(".compiling"))
     answer.write_text(json.dumps(measured))

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from hui_framework.cluster.connection import Cluster, Future, Machine
+from hui_framework.cluster.census import Machine
+from hui_framework.cluster.connection import NOT_YET, Cluster, Future
 from hui_framework.cluster.remote import stop_if_abandoned
 from hui_framework.cluster.shipping import pack, unpack
 from hui_framework.experiments.contestants import Contestant
@@ -14,24 +15,33 @@ from hui_framework.experiments.running import Turn
 from hui_framework.experiments.trial import Measurement, Trial
 from hui_framework.files import scratch_folder
 
+_MOST_LOSSES = 3  # Dask does not count them for a call that is tied to one worker
+
 
 def measure_on(cluster: Cluster, turns: Iterator[Turn]) -> Iterator[tuple[Turn, Measurement]]:
-    running: dict[str, tuple[Turn, Future]] = {}  # by a worker's address
-    lost: deque[Turn] = deque()
+    running: dict[str, tuple[Turn, int, Future]] = {}  # by a worker's address
+    lost: deque[tuple[Turn, int]] = deque()  # each with the workers that it has lost so far
     while True:
-        machines = {machine.address: machine for machine in cluster.awaited_machines()}
-        for address in running.keys() - machines.keys():
-            lost.append(running.pop(address)[0])
-        for address in machines.keys() - running.keys():
-            if turn := lost.popleft() if lost else next(turns, None):
-                running[address] = turn, _start(cluster, turn, machines[address])
+        able = {one.address: one for one in cluster.awaited_machines() if not one.stalled_since}
+        for address in running.keys() - able.keys():
+            turn, losses, future = running.pop(address)
+            future.release()  # or it would run there after all, should that worker come back
+            if losses + 1 < _MOST_LOSSES:
+                lost.append((turn, losses + 1))
+            else:
+                reason = f"{_MOST_LOSSES} workers died or ran out of memory on it"
+                yield turn, Measurement("crashed", reason)
+        for address in able.keys() - running.keys():
+            following, losses = lost.popleft() if lost else (next(turns, None), 0)
+            if following:
+                running[address] = following, losses, _start(cluster, following, able[address])
         if not running:
             return
         cluster.next_finished()
-        for address, (turn, future) in list(running.items()):
-            if future.done():
+        for address, (turn, _, future) in list(running.items()):
+            if future.done() and (measurement := cluster.fetch(future)) is not NOT_YET:
                 del running[address]
-                yield turn, cluster.result(future)
+                yield turn, measurement
 
 
 def _start(cluster: Cluster, turn: Turn, machine: Machine) -> Future:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import shutil
 import signal
@@ -90,6 +91,7 @@ def _measure_hui_once(algorithm: Algorithm, trial: Trial, on_poll: Poll) -> Meas
             "hui_framework.experiments.child",
             order,
             answer,
+            str(os.getpid()),
         ]
         compiling = answer.with_suffix(".compiling")  # the child makes it
         limits = Limits(seconds, trial.limits.memory_bytes)
