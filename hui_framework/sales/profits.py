@@ -12,7 +12,8 @@ from hui_framework.io.formats import TableOptions
 from hui_framework.io.sources import Source
 from hui_framework.sales.amounts import Amounts
 from hui_framework.sales.frames import frame_sheet
-from hui_framework.sales.order_lines import TextColumn, read_lines
+from hui_framework.sales.identifiers import TextColumn
+from hui_framework.sales.order_lines import read_lines
 from hui_framework.sales.sheets import PLAIN_NAMES, PROFIT_NAMES, Sheet, plain
 
 

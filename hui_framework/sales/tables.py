@@ -23,7 +23,8 @@ from hui_framework.notices import notice
 from hui_framework.parallel import even_ranges
 from hui_framework.sales.amounts import Amounts
 from hui_framework.sales.columns import encoded
-from hui_framework.sales.order_lines import OrderLines, TextColumn, read_lines
+from hui_framework.sales.identifiers import TextColumn
+from hui_framework.sales.order_lines import OrderLines, read_lines
 from hui_framework.sales.profits import Profits
 from hui_framework.sales.sheets import Sheet, choose_columns
 
