@@ -22,6 +22,14 @@ PluginSource: TypeAlias = Component | types.ModuleType | str | os.PathLike[str]
 Extra: TypeAlias = Path | TableReader | Format  # an algorithm, or a file format
 
 BUILT_IN = "hui-framework"  # the package
+# Algorithms in SPMF and PAMI, and queries here.
+_VARIANTS = {
+    **dict.fromkeys(("thui", "tko", "tku"), "--top K"),
+    **dict.fromkeys(("efim-closed", "chui-miner"), "--closed"),
+    "chui-minermax": "--maximal",
+    "fhm+": "--min-length and --max-length",
+    "fhmfreq": "--min-support",
+}
 HOW_TO_ADD = "Add one with --set bounds+=NAME, pruning+=NAME, order=NAME or structure=NAME."
 HOOKS = {
     "search": "hui_searches",
@@ -154,6 +162,8 @@ class Registry:
                 raise InputError(f"{name} is a plugin, not an algorithm. Load it with --plugin.")
             if os.path.isfile(f"{name}.yaml"):  # noqa: PTH113 (Path raises on too long a name)
                 raise InputError(f"No algorithm is named {name!r}. For the file, give {name}.yaml.")
+            if option := _VARIANTS.get(name.lower()):
+                raise InputError(f"{name} needs no algorithm of its own here. Give {option}.")
             raise InputError(
                 f"No algorithm is named {name!r}. {suggest(name, self.algorithms)}{self._hint()}"
             )

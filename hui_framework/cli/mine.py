@@ -1,6 +1,7 @@
 """`hui mine`."""
 
 import json
+import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -73,6 +74,11 @@ def mine(
     **options: Any,
 ) -> None:
     """Find the high-utility itemsets of DATA: sales tables, SPMF files, or - for standard input."""
+    if len(data) > 1 and re.fullmatch(r"[\d.]{1,30}%?", data[-1]) and not Path(data[-1]).exists():
+        raise InputError(  # as SPMF takes them: input, output, threshold
+            f"There is no file {data[-1]}. Give a threshold as --min-utility {data[-1]}, and a "
+            "file to write as -o FILE."
+        )
     output = None if output == Path("-") else output
     if format == "table" and (output or options["stream"]):
         raise InputError("--format table is for the screen. Leave out -o and --stream.")
