@@ -1,20 +1,27 @@
 """Signals, limits, full disks and damaged caches, in real processes."""
 
+import _thread
+import operator
 import os
 import resource
 import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import psutil
 import pytest
 
 import hui_framework as hui
 from hui_framework import budget
 from hui_framework.jit import machine_code
+from hui_framework.jit.kernels import PythonEntry
+from hui_framework.jit.layouts import TupleOf
+from hui_framework.jit.primitives import RAISED, Entry
 from support import HUI, INPUTS, ROOT
 
 FLOOD = ["mine", INPUTS / "one_big_basket.txt", "--min-utility", "10"]
@@ -117,6 +124,15 @@ def test_ctrl_c_in_every_phase(stuck_in):
     process.send_signal(signal.SIGINT)
     assert ending(process) == (130, "Interrupted.")
     assert is_untouched()
+
+
+def test_ctrl_c_just_as_machine_code_calls_python():
+    entry, words = PythonEntry(lambda: 7, TupleOf(tuple, ())), np.zeros(1, np.int64)
+    enter = partial(Entry(entry.address), words.ctypes.data)
+    # No bytecode runs between the two, so the signal is pending as the entry begins.
+    assert list(map(operator.call, [_thread.interrupt_main, enter])) == [None, RAISED]
+    assert list(map(type, entry.errors)) == [KeyboardInterrupt]
+    assert (enter(), words[0]) == (0, 7)
 
 
 @pytest.mark.parametrize("stuck_in", ["read", "one long call", "write"], indirect=True)

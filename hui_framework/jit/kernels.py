@@ -9,7 +9,7 @@ import threading
 import time
 import types
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -121,23 +121,37 @@ kernel = Kernel
 
 
 class PythonEntry:
-    """A plain Python function behind an address that kernels can call."""
+    """A plain Python function behind an address that kernels can call, one call at a time."""
 
     def __init__(self, function: Callable[..., Any], arguments: TupleOf) -> None:
-        errors: list[BaseException] = []
-        self.errors = errors
-
-        def entry(words: int) -> int:
-            try:
-                result = function(*layouts.decode(arguments, words))
-                ctypes.c_int64.from_address(words).value = int(result or 0)
-            except MemoryError:
-                return OUT_OF_MEMORY
-            except BaseException as error:  # it cannot unwind through machine code
-                errors.append(error)
-                return RAISED
-            return 0
-
-        self._entry = Entry(entry)
+        self.errors: list[BaseException] = []
+        server = _serve(function, arguments, self.errors)
+        next(server)
+        self._entry = Entry(server.send)
         # Not ctypes.cast, which makes a cycle that keeps all that `function` holds.
         self.address = ctypes.c_size_t.from_address(ctypes.addressof(self._entry)).value
+
+
+def _serve(
+    function: Callable[..., Any], arguments: TupleOf, errors: list[BaseException]
+) -> Generator[int, int, None]:
+    """Take each call's words, and yield its status. No error can unwind through machine code.
+
+    A generator, as it resumes inside its `try`. A function would meet a pending Ctrl-C before
+    that, and ctypes would then drop the error and return an undefined status.
+    """
+    status = 0
+    while True:
+        try:
+            while True:
+                words = yield status
+                result = function(*layouts.decode(arguments, words))
+                ctypes.c_int64.from_address(words).value = int(result or 0)
+                status = 0
+        except GeneratorExit:
+            return
+        except MemoryError:
+            status = OUT_OF_MEMORY
+        except BaseException as error:
+            errors.append(error)
+            status = RAISED
