@@ -243,7 +243,7 @@ def report(folder: Path, pattern: str) -> None:
         )
 
     if re.search(pattern, "Ctrl-C"):
-        heading("Ctrl-C at six moments of a run on the tenfold input", "Command", "Longest wait, s")
+        heading("Ctrl-C at 20 moments of a run on the tenfold input", "Command", "Longest wait, s")
         for line in INTERRUPTED:
             row(f"`hui {line}`", f"{longest_wait(line, folder / 'tenfold'):.2f}")
 
@@ -256,11 +256,13 @@ def longest_wait(line: str, folder: Path) -> float:
         "stderr": subprocess.DEVNULL,
     }
     whole = timeit.timeit(lambda: subprocess.run(call, check=True, **quiet), number=1)
-    for seventh in range(1, 7):
+    for moment in range(1, 21):
         with subprocess.Popen(call, **quiet) as process:
-            time.sleep(whole * seventh / 7)
+            time.sleep(whole * moment / 21)
             process.send_signal(signal.SIGINT)
             waits.append(timeit.timeit(process.wait, number=1))
+        if process.returncode not in (0, 130, -signal.SIGINT):
+            sys.exit(f"{line}: Ctrl-C ended it with status {process.returncode}")
     return max(waits)
 
 

@@ -224,13 +224,14 @@ def test_labels(cli):
 
 def test_sheets(cli):
     with xlsxwriter.Workbook("a.xlsx") as book:
-        for name, profit in (("May", 5), ("June", "x")):
+        for name, profit, corner in (("May", 5, 0), ("June", "x", 0), ("July", "x", 3)):
             sheet = book.add_worksheet(name)
-            sheet.write_row(0, 0, ["order", "item", "profit"])
-            sheet.write_row(1, 0, [1, 7, profit])
+            sheet.write_row(corner, corner, ["order", "item", "profit"])
+            sheet.write_row(corner + 1, corner, [1, 7, profit])
     assert "several sheets: May, June" in cli("mine", "a.xlsx").err
     assert cli("mine", "a.xlsx", "--sheet", "may").out == "7 #UTIL: 5\n"
     assert "(sheet June), row 2, column profit" in cli("mine", "a.xlsx", "--sheet", 2).err
+    assert "(sheet July), row 5, column profit" in cli("mine", "a.xlsx", "--sheet", 3).err
     for name in ("bad.xlsx", "bad.parquet"):
         assert cli("mine", saved(name, "order,item\n")).status == 2
 

@@ -33,9 +33,9 @@ def open_sheet(source: Source, options: TableOptions) -> Sheet:
         _require_sane_size(content, source.name)
         book = python_calamine.CalamineWorkbook.from_filelike(content)
         name = _sheet_name(book, options, source.name)
-        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-            skip_empty_area=False
-        )
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        # Row by row, so that Ctrl-C gets a turn; as tuples, which the collector soon ignores.
+        rows = [tuple(row) for row in sheet.iter_rows()]
     except (python_calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"Cannot read {source.name} as a workbook: {error}.") from None
     if not rows:
