@@ -126,6 +126,14 @@ def test_ctrl_c_in_every_phase(stuck_in):
     assert is_untouched()
 
 
+def test_a_failed_run_does_not_wind_down_under_arrows_threads():
+    """They abort it only now and then, so a plugin stands in for them."""
+    Path("stuck.py").write_text(STUCK + "import atexit, os\natexit.register(os.abort)\n")
+    Path("sales.csv").write_text("order,item,utility\n1,a,1\n2,b\n")
+    status, said = ending(start("mine", "sales.csv", "--plugin", "stuck.py"))
+    assert (status, "line 3: 2 cells" in said) == (2, True)
+
+
 def test_ctrl_c_just_as_machine_code_calls_python():
     entry, words = PythonEntry(lambda: 7, TupleOf(tuple, ())), np.zeros(1, np.int64)
     enter = partial(Entry(entry.address), words.ctypes.data)

@@ -26,4 +26,7 @@ def run() -> NoReturn:
         sys.stdout.flush()
     except OSError:  # a closed pipe or a full disk, which the exit's own flush would complain of
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if status and "pyarrow" in sys.modules:
+        # After a read that was cut short, Arrow's threads run on, and abort if Python winds down.
+        os._exit(status)
     sys.exit(status)
