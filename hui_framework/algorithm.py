@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from hui_framework.components import Component, Rule, Search, Structure, Value
 from hui_framework.errors import InputError
-from hui_framework.fields import calls_debugging_aids
+from hui_framework.fields import ORDER_DEPENDENT, calls_debugging_aids
+from hui_framework.lazy import cached_property
 from hui_framework.query import Goal
 
 C = TypeVar("C", bound=Component)
@@ -23,7 +23,6 @@ KINDS = {
 }
 LISTS = frozenset({"bounds", "pruning"})
 AFTER_ARRANGING = frozenset({"rows", "later_count"})  # the engine gives these on any structure
-ORDER_DEPENDENT = frozenset({"remaining", "subtree_utility", *AFTER_ARRANGING})
 
 
 @dataclass(frozen=True)

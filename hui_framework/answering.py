@@ -125,7 +125,15 @@ class Answering:
         found = sink.unranked(self.threads)
         found = found.taken(np.argsort(-np.diff(found.starts)))  # supersets are then met early
         every, item_count = np.ones(len(found), bool), int(found.items.max(initial=0)) + 1
-        inside = contained_rows(found.starts, found.items, item_count, every, self.threads)
+        now = Progress("choosing the maximal", 0, 0, self.counts["nodes"], len(found))
+        inside = contained_rows(
+            found.starts,
+            found.items,
+            item_count,
+            every,
+            self.threads,
+            lambda: self.on_progress(now),
+        )
         maximal = found.taken(np.flatnonzero(~inside)).ranked(self.threads).first(self.goal.top)
         require_within(len(maximal), self.cap)
         return maximal

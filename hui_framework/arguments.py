@@ -8,6 +8,10 @@ from typing import Any
 from hui_framework.errors import InputError
 
 UNLIMITED = 2**62
+_FLAGS = {
+    **dict.fromkeys(("true", "yes", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "0", "none"), False),
+}
 _UNITS = {"kb": 10**3, "mb": 10**6, "gb": 10**9, "kib": 2**10, "mib": 2**20, "gib": 2**30}
 
 
@@ -15,6 +19,23 @@ def as_list(value: Any) -> list[Any]:
     if isinstance(value, list | tuple | range):
         return list(value)
     return [] if value is None else [value]
+
+
+def is_given(value: object) -> bool:
+    """Whether an option was set. The number 0 is a value like any other."""
+    return not (value is None or value is False or (isinstance(value, list | tuple) and not value))
+
+
+def is_missing(value: object) -> bool:
+    """None, NaN, or one of pandas' own such values, which cannot even be compared."""
+    return value is None or type(value).__name__ in ("NAType", "NaTType") or value != value
+
+
+def as_flag(given: object, option: str) -> bool:
+    """Text must never count as true merely because it is not empty."""
+    if (flag := _FLAGS.get(str(given).lower())) is None:
+        raise InputError(f"{option} takes true or false, not {reprlib.repr(given)}.")
+    return flag
 
 
 def whole_number(given: object, option: str) -> int:

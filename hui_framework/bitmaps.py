@@ -1,11 +1,15 @@
 """For each item, the rows that hold it, as bits. They answer "what else is in all these rows?"."""
 
+import threading
+from collections.abc import Callable
+
 import numpy as np
 
 from hui_framework.jit import Array, Bytes, Int32s, Int64s, Record, kernel
 from hui_framework.jit.primitives import count_ones
-from hui_framework.parallel import even_ranges, for_each
+from hui_framework.parallel import for_each
 
+_WORDS_IN_STEP = 1 << 21
 _FULL_FROM = 4  # an item with one word in this many is stored in full, and needs no search
 
 
@@ -112,13 +116,25 @@ def _mark_contained(
 
 
 def contained_rows(
-    starts: Array, items: Array, item_count: int, among: Array, threads: int
+    starts: Array,
+    items: Array,
+    item_count: int,
+    among: Array,
+    threads: int,
+    on_tick: Callable[[], None] = lambda: None,
 ) -> Array:
-    """Which of the rows marked in `among` have all their items in some other row too."""
+    """Which of the rows marked in `among` have all their items in some other row too.
+
+    It takes quadratic time, so it works in short steps and calls `on_tick`, which may raise.
+    """
     bitmaps, out = build_bitmaps(starts, items, item_count), among.astype(np.uint8)
-    for_each(
-        lambda rows: _mark_contained(bitmaps, starts, items, rows[0], out[rows[0] : rows[1]]),
-        even_ranges(starts, 16 * threads),
-        threads,
-    )
+    step = max(_WORDS_IN_STEP // (bitmaps.word_count + 1), 1)
+
+    def mark(first: int) -> None:
+        _mark_contained(bitmaps, starts, items, first, out[first : first + step])
+        if threading.current_thread() is caller:
+            on_tick()
+
+    caller = threading.current_thread()
+    for_each(mark, range(0, len(out), step), threads)
     return out.view(bool)

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hui_framework.arguments import as_list
+from hui_framework.arguments import as_list, is_given
 from hui_framework.config import AlgorithmSource
 from hui_framework.errors import InputError, located
 from hui_framework.files import scratch_folder
@@ -98,7 +98,7 @@ def _experiment(data: Any, table: dict[str, Any]) -> tuple[Any, Path, str]:
         return {"data": [{"file": member, **table} for member in members]}, Path(), "The comparison"
     if len(members) > 1:
         raise InputError("Give one experiment, or data files.")
-    if any(table.values()):
+    if any(map(is_given, table.values())):
         raise InputError("In an experiment, name a table's columns in its entry under 'data'.")
     return read_yaml(path), path.parent, str(members[0])
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from hui_framework.errors import InputError, suggest
-from hui_framework.fields import MEASURES, attributes_read
+from hui_framework.fields import MEASURES, ORDER_DEPENDENT, attributes_read
 from hui_framework.jit import Record
 from hui_framework.jit.layouts import fields_of
 from hui_framework.query import Goal
@@ -84,10 +84,12 @@ class Rule(Component):
 
     def fields_read(self) -> frozenset[str]:
         """The measures that it names, helpers included, and "rows" if it reads those."""
-        names = attributes_read(self.py_func, takes_table=self.prepare is not None)
+        names, is_sure = attributes_read(self.py_func, takes_table=self.prepare is not None)
         readable = (
             {*MEASURES, "rows", "later_count"} if self.moment == "candidate" else set(MEASURES)
         )
+        if not is_sure:  # assume all, but the TWU, which few structures have, only if it is named
+            names |= readable - {"twu"} - (ORDER_DEPENDENT if self.kind == "order" else set())
         return frozenset(names & readable) | self.reads
 
 

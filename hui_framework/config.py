@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, cast
 
 from hui_framework.algorithm import KINDS, LISTS, Algorithm, Choice
-from hui_framework.arguments import as_list
+from hui_framework.arguments import as_flag, as_list
 from hui_framework.components import Component, Value
 from hui_framework.database import Catalog
 from hui_framework.errors import HuiError, InputError, located, suggest
@@ -40,7 +40,7 @@ def load_algorithm(
 class _Loader:
     def __init__(self, registry: Registry) -> None:
         self.registry = registry
-        self.chain: list[Path] = []
+        self.chain: list[str] = []
 
     def load(self, source: AlgorithmSource, settings: Settings, folder: Path) -> Algorithm:
         if isinstance(source, Algorithm):
@@ -71,9 +71,9 @@ class _Loader:
             raise InputError(f"{reprlib.repr(source)} is not an algorithm's name, file or dict.")
         is_file = Path(source).suffix.lower() in (".yaml", ".yml") or not isinstance(source, str)
         path = folder / source if is_file else self.registry.algorithm(str(source))
-        if path.resolve() in self.chain:
+        if (real := os.path.realpath(path)) in self.chain:
             raise InputError(f"{path} extends itself.")
-        self.chain.append(path.resolve())
+        self.chain.append(real)
         label = str(path) if is_file else path.name
         return path.stem, *self._read(read_yaml(path), label, path.parent)
 
@@ -202,6 +202,8 @@ def _convert(value: Any, kind: type, what: str) -> Value:
     value = value.item() if hasattr(value, "item") else value  # a numpy number
     if type(value) is int and abs(value) >= 2**63:
         raise InputError(f"{what} does not fit in 64 bits.")
+    if kind is bool and type(value) is str:
+        value = as_flag(value, what)
     if kind is float and type(value) is int:
         value = float(value)
     if kind is int and type(value) is float and value.is_integer() and abs(value) <= 2**53:

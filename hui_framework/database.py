@@ -51,6 +51,7 @@ class Database(Catalog):
     items: Array  # int32
     utilities: Array  # int64
     transaction_ids: Any = None  # from a table: an Arrow array
+    columns: Mapping[str, Array] = field(default_factory=dict)  # a number for each transaction
 
     def __post_init__(self) -> None:
         for array in (self.starts, self.items, self.utilities):

@@ -82,7 +82,9 @@ def plugin_failure(headline: str, error: BaseException) -> PluginError:
     import traceback
     from pathlib import Path
 
-    ours = (str(Path(__file__).parent), "<frozen")
+    import pluggy
+
+    ours = (str(Path(__file__).parent), str(Path(pluggy.__file__).parent), "<frozen")
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if not frame.filename.startswith(ours)]
     lines = [*traceback.format_list(theirs), *traceback.format_exception_only(error)]

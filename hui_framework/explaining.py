@@ -9,6 +9,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hui_framework.chance import (
+    DOES_NOT_PAY,
+    LONGEST_JUDGED,
+    PAYS,
+    expected_support,
+    poisson_tail,
+    uplift,
+)
 from hui_framework.database import Database, in_own_units
 from hui_framework.errors import InputError, count_of
 from hui_framework.io.text import printable_lines
@@ -27,8 +35,11 @@ class Contribution(NamedTuple):
     overall: Money  # and over all its orders
     orders: int
     bundle_without: Money  # the utility of the other items, over all the orders that hold them
-    # What the rest earns beside it beyond chance. For a lone item, the rest is the whole order.
+    # What the rest of all its orders earns beyond orders of like size that lack it.
     brings_in: Money
+    low: Money | None  # the 95% interval of that, or None with too few orders
+    high: Money | None
+    verdict: str | None  # if it loses money: "pays", "does not pay" or "cannot tell"
 
 
 class Order(NamedTuple):
@@ -43,7 +54,7 @@ class Explanation:
     utility: Money
     support: int
     transactions: int
-    expected_support: float  # if the items sold independently
+    expected_support: float  # by chance, among baskets of like size; NaN past 16 items
     _database: Database
     _rows: Array
     _amounts: tuple[Array, Array]
@@ -51,7 +62,7 @@ class Explanation:
     @property
     def lift(self) -> float:
         """How many times as often as by chance the items sell together."""
-        return self.support / max(self.expected_support, 1e-300)
+        return self.support / self.expected_support if self.support else 0.0
 
     def orders(self, most: int | None = None) -> list[Order]:
         """The orders that hold the bundle, those where it earns or loses the most first."""
@@ -73,9 +84,12 @@ class Explanation:
             f"{name}: utility {self.utility:,} in {self.support:,} of "
             f"{count_of(self.transactions, 'order')}."
         ]
-        if is_bundle:
-            lift = f"{self.lift:,.1f}" if self.lift < 10**6 else "over a million"
-            lines.append(f"They sell together {lift} times as often as chance would have it.")
+        if is_bundle and self.support and not math.isnan(self.lift):
+            is_noise = self.lift > 1 and poisson_tail(self.support, self.expected_support) > 0.05
+            lines.append(
+                f"They sell together {self.lift:,.1f} times as often as chance would have it, "
+                f"among baskets of like size.{' That could be luck.' * is_noise}"
+            )
         headers = [
             "item",
             "in these orders",
@@ -85,11 +99,8 @@ class Explanation:
         ]
         rows = [[part.item, *(f"{value:,}" for value in part[1:5])] for part in self.items]
         blocks = ["\n".join(lines), format_table(headers, rows, range(1, 5)) * is_bundle]
-        blocks += [
-            self._verdict(part, is_bundle)
-            for part in self.items
-            if min(part.in_bundle, part.overall) < 0
-        ]
+        if verdicts := [_verdict(part) for part in self.items if part.verdict]:
+            blocks += [*verdicts, "Sales show what goes together, not why."]
         if self.support:
             shown = [
                 [order.transaction, f"{order.utility:,}", f"{order.whole:,}"]
@@ -101,20 +112,20 @@ class Explanation:
             )
         return printable_lines("\n\n".join(filter(None, blocks)))
 
-    def _verdict(self, part: Contribution, is_bundle: bool) -> str:
-        loss = -min(part.overall, part.in_bundle)
-        rest = "the rest of the bundle earns" if is_bundle else "the rest of those orders earns"
-        than = "chance would give" if is_bundle else "in as many other orders"
-        verdict = (
-            "pays for itself, if"
-            if part.brings_in >= loss
-            else "does not pay for itself here, even if"
-        )
-        return (
-            f"{part.item} loses {loss:,}. Beside it, {rest} {abs(part.brings_in):,} "
-            f"{'more' if part.brings_in >= 0 else 'less'} than {than}.\n"
-            f"So it {verdict} it is what brings those sales."
-        )
+
+def _verdict(part: Contribution) -> str:
+    loses = f"{part.item} loses {-part.overall:,} in {count_of(part.orders, 'order')}."
+    if part.low is None:
+        return f"{loses}\nVerdict: {part.verdict}. There are too few orders to compare."
+    reason = {
+        PAYS: "The whole interval is above the loss.",
+        DOES_NOT_PAY: "The whole interval is below the loss.",
+    }.get(str(part.verdict), "The loss lies inside the interval.")
+    return (
+        f"{loses} The rest of those orders earns {abs(part.brings_in):,} "
+        f"{'more' if part.brings_in >= 0 else 'less'} than orders of like size without it "
+        f"(95% interval: {part.low:,} to {part.high:,}).\nVerdict: {part.verdict}. {reason}"
+    )
 
 
 def explain(data: Data, items: Any, **table: Any) -> Explanation:
@@ -123,40 +134,45 @@ def explain(data: Data, items: Any, **table: Any) -> Explanation:
     numbers = list(dict.fromkeys(item_numbers(database, as_labels(items), "explain")))
     if not numbers:
         raise InputError("Name one or more items to explain.")
-    total = len(database)
+    total, sizes = len(database), np.diff(database.starts)
     cells = [np.flatnonzero(database.items == number) for number in numbers]
     holders = [np.searchsorted(database.starts, own, "right") - 1 for own in cells]
-    held, earned = np.zeros((2, total), np.int64)
-    for own, rows in zip(cells, holders, strict=True):
+    held, bits, earned = np.zeros((3, total), np.int64)
+    for bit, (own, rows) in enumerate(zip(cells, holders, strict=True)):
         held[rows] += 1
+        bits[rows] |= 1 << min(bit, LONGEST_JUDGED)
         earned[rows] += database.utilities[own]
-    whole = database.row_sums(database.utilities)
-    together = held == len(numbers)
-    parts = []
-    for number, own, rows in zip(numbers, cells, holders, strict=True):
+    whole, together = database.row_sums(database.utilities), held == len(numbers)
+
+    def money(amount: float) -> Money:
+        return in_own_units(round(amount), database.places)
+
+    def contribution(number: int, own: Array, rows: Array) -> Contribution:
         has_item, utility = np.zeros(total, bool), np.zeros(total, np.int64)
         has_item[rows], utility[rows] = True, database.utilities[own]
-        without = int((earned - utility)[held - has_item == len(numbers) - 1].sum())
-        if len(numbers) > 1:
-            beyond = int((earned - utility)[together].sum()) - without * len(rows) // total
-        else:
-            others = int(whole[~has_item].sum()) * len(rows) // max(total - len(rows), 1)
-            beyond = int((whole - utility)[together].sum()) - others
-        amounts = (int(utility[together].sum()), int(utility.sum()), without, beyond)
-        in_bundle, overall, bundle_without, brings_in = (
-            in_own_units(n, database.places) for n in amounts
+        gain, overall = uplift(has_item, whole - utility, sizes - has_item), int(utility.sum())
+        has_interval = math.isfinite(gain.margin)
+        return Contribution(
+            item=database.labels[number],
+            in_bundle=money(int(utility[together].sum())),
+            overall=money(overall),
+            orders=len(rows),
+            bundle_without=money(
+                int((earned - utility)[held - has_item == len(numbers) - 1].sum())
+            ),
+            brings_in=money(gain.value),
+            low=money(gain.value - gain.margin) if has_interval else None,
+            high=money(gain.value + gain.margin) if has_interval else None,
+            verdict=gain.verdict(-overall) if overall < 0 else None,
         )
-        parts.append(
-            Contribution(
-                database.labels[number], in_bundle, overall, len(rows), bundle_without, brings_in
-            )
-        )
+
+    is_judged = len(numbers) <= LONGEST_JUDGED
     return Explanation(
-        parts,
-        in_own_units(int(earned[together].sum()), database.places),
+        list(map(contribution, numbers, cells, holders)),
+        money(int(earned[together].sum())),
         int(together.sum()),
         total,
-        total * math.prod(len(rows) / total for rows in holders),
+        expected_support(bits, len(numbers), sizes) if is_judged else math.nan,
         database,
         np.flatnonzero(together),
         (earned[together], whole[together]),

@@ -17,50 +17,95 @@ MEASURES = (
     "local_utility",
     "twu",
 )
+_PLAIN_FIELDS = {*MEASURES, "item", "items", "length", "threshold", "later_count", "rows"}
+ORDER_DEPENDENT = frozenset({"remaining", "subtree_utility", "later_count", "rows"})
+_BY_NAME = {"getattr", "attrgetter", "vars", "eval"}  # they read fields that the code does not name
 
 
-def attributes_read(function: Any, takes_table: bool) -> set[str]:
-    """The attributes that the function or its helpers may read from the node.
+def attributes_read(function: Any, takes_table: bool) -> tuple[set[str], bool]:
+    """What the function may read from its first argument, and whether that list is surely whole.
 
-    It can name too many, never too few: only the prepared table and the variables of `for` loops
-    are known not to be the node.
+    While the argument is only ever the owner of an attribute, the list is exact. Once it is stored
+    or passed on, any attribute in the function or its helpers counts.
     """
-    names: set[str] = set()
-    for reached in _authors_functions((function,)):
-        table = reached.__code__.co_varnames[1:2] if takes_table and reached is function else ()
-        names.update(_attributes(reached.__code__, frozenset(table)))
-    return names
+    code = function.__code__
+    if (direct := _direct_attributes(code)) is not None:
+        return set(direct), True
+    reach, names = _authors_reach((function,))
+    table = frozenset(code.co_varnames[1:2] if takes_table else ())
+    found = set[str]()
+    for reached in reach.functions:
+        if not _is_ours(reached):
+            found |= _attributes(reached.__code__, table if reached is function else frozenset())
+    return found, reach.is_complete and not names & _BY_NAME
 
 
 def calls_debugging_aids(functions: tuple[Any, ...]) -> bool:
-    aids = {"print", "breakpoint", "set_trace"}
-    return any(aids & names_in(reached.__code__) for reached in _authors_functions(functions))
+    return bool({"print", "breakpoint", "set_trace"} & _authors_reach(functions)[1])
 
 
-def _authors_functions(functions: tuple[Any, ...]) -> list[types.FunctionType]:
-    def is_ours(function: Any) -> bool:
-        return str(function.__module__).startswith("hui_framework.")
+def _is_ours(function: Any) -> bool:
+    return str(function.__module__).startswith("hui_framework.")
 
-    reached = Reach(*(function for function in functions if not is_ours(function))).functions
-    return [function for function in reached if not is_ours(function)]
+
+def _authors_reach(functions: tuple[Any, ...]) -> tuple[Reach, set[str]]:
+    """All that the functions reach, and the names in the part of it that is not the framework's."""
+    reach = Reach(*(function for function in functions if not _is_ours(function)))
+    theirs = (function for function in reach.functions if not _is_ours(function))
+    return reach, set[str]().union(*(names_in(function.__code__) for function in theirs))
+
+
+def _steps(code: types.CodeType) -> list[dis.Instruction]:
+    steps = dis.get_instructions(code)
+    return [step for step in steps if step.opname != "EXTENDED_ARG" or step.is_jump_target]
+
+
+def _variables(step: dis.Instruction) -> tuple[str, ...]:
+    """The local variables that a step names. Later Pythons handle two in one step."""
+    if step.opcode not in dis.haslocal and step.opcode not in dis.hasfree:
+        return ()
+    return step.argval if isinstance(step.argval, tuple) else (step.argval,)
+
+
+def _owner(before: dis.Instruction, step: dis.Instruction) -> str | None:
+    """The variable whose attribute a step reads, if it can be no other."""
+    is_plain = step.opname == "LOAD_ATTR" and "LOAD_FAST" in before.opname
+    return _variables(before)[-1] if is_plain and not step.is_jump_target else None
 
 
 @lru_cache(1024)  # disassembling would take a third of a small run
-def _attributes(code: types.CodeType, not_the_node: frozenset[str]) -> frozenset[str]:
-    steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-    looped, names = set[str](), set[str]()
-    assigned = set(code.co_varnames[: code.co_argcount]) - not_the_node
-    for before, step in pairwise(steps):
-        if step.opname == "STORE_FAST":
-            (looped if before.opname == "FOR_ITER" else assigned).add(step.argval)
-    not_the_node = (not_the_node | looped) - assigned
-    for before, step in pairwise(steps):
-        # Later Pythons load two variables in one step, and then give both names.
-        owner = before.argval[-1:] if isinstance(before.argval, tuple) else (before.argval,)
-        is_other = "LOAD_FAST" in before.opname and not_the_node.issuperset(owner)
-        if step.opname == "LOAD_ATTR" and not is_other:
+def _direct_attributes(code: types.CodeType) -> frozenset[str] | None:
+    """The attributes read from the first argument, or None if it is used in any other way."""
+    names, first = set[str](), code.co_varnames[0]
+    for before, step in pairwise(_steps(code)):
+        if uses := _variables(before).count(first):
+            if uses > 1 or _owner(before, step) != first or step.argval not in _PLAIN_FIELDS:
+                return None
             names.add(step.argval)
-    for inner in code.co_consts:
-        if isinstance(inner, types.CodeType):
-            names |= _attributes(inner, frozenset())
+    return frozenset(names)
+
+
+@lru_cache(1024)
+def _attributes(code: types.CodeType, tables: frozenset[str]) -> frozenset[str]:
+    """All that are named, but for those of a prepared table and of `row` in `for row in x.rows`."""
+    steps, rows = _steps(code), set[str]()
+    others = set(code.co_varnames[: code.co_argcount]) - tables
+    for index, step in enumerate(steps):
+        if step.opname.startswith("STORE_FAST"):
+            source, start, loop = steps[max(index - 3, 0) :][:3]
+            is_row = source.opname == "LOAD_ATTR" and source.argval == "rows"
+            is_row &= loop.opname == "FOR_ITER" and not start.is_jump_target
+            (rows if is_row else others).add(_variables(step)[0])
+            others.update(_variables(step)[1:] if step.opname.endswith("STORE_FAST") else ())
+    known = (tables | rows) - others
+    names = {
+        step.argval
+        for before, step in pairwise(steps)
+        if step.opname == "LOAD_ATTR" and _owner(before, step) not in known
+    }
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            names |= _attributes(constant, frozenset())
+        elif isinstance(constant, str):  # for getattr
+            names.add(constant)
     return frozenset(names)

@@ -7,15 +7,18 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+_MOST_LINKS = 40
 _unfinished: set[Path] = set()
 
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[BinaryIO]:
     """Write beside `path`, then rename. An earlier file survives any failure."""
-    if path.exists() and not path.is_file():  # a device or a pipe must not be replaced
-        with path.open("wb") as stream:
-            yield stream
+    descriptor = descriptor_behind(path)
+    if descriptor is not None or (path.exists() and not path.is_file()):
+        # A stream is never replaced. Opening /dev/stdout anew would empty a file behind it.
+        with path.open("wb") if descriptor is None else os.fdopen(os.dup(descriptor), "wb") as file:
+            yield file
         return
     path = path.resolve()
     with _temporary(_hidden_beside(path)) as partial:
@@ -24,6 +27,18 @@ def whole_file(path: Path) -> Iterator[BinaryIO]:
                 shutil.copymode(path, partial)
             yield file
         partial.replace(path)
+
+
+def descriptor_behind(path: Path) -> int | None:
+    """The number of the open file that a name such as /dev/stdout or /dev/fd/3 stands for."""
+    for _ in range(_MOST_LINKS):
+        place = os.path.realpath(path.parent)
+        if path.name.isdecimal() and place in ("/dev/fd", f"/proc/{os.getpid()}/fd"):
+            return int(path.name)
+        if not path.is_symlink():
+            break
+        path = path.parent / path.readlink()
+    return None
 
 
 @contextmanager

@@ -93,7 +93,7 @@ def mine(
     output = Output(Path(output), format) if isinstance(output, str | os.PathLike) else output
     if stream and output is None:
         raise InputError("stream=True needs an output: a file, or a function that takes itemsets.")
-    if isinstance(output, Output) and output.path:
+    if isinstance(output, Output):
         require_writable(output.path, input_files(data, algorithm, plugins, table.get("profits")))
     with stopwatch.phase("compile"):
         program = _program(load_algorithm(algorithm, plugins, set), bool(plugins), debug)

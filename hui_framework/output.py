@@ -1,16 +1,18 @@
 """Where results go, and in what format."""
 
+import os
+import stat
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
 
 from hui_framework.errors import DISK_FULL, InputError, LimitError, is_out_of_memory, suggest
-from hui_framework.files import whole_file
+from hui_framework.files import descriptor_behind, whole_file
 from hui_framework.io.formats import Format
 from hui_framework.io.text import LineWriter
 from hui_framework.itemsets import Itemsets
@@ -111,17 +113,40 @@ def make_folder(path: Path) -> None:
         raise InputError(f"Cannot make the folder {path}: {error.strerror}.") from None
 
 
-def require_writable(path: Path, others: Iterable[Path] = ()) -> None:
-    """Refuse now what would otherwise fail, or destroy one of `others`, after a long search."""
-    if path.is_dir():
-        raise InputError(f"Cannot write {path}: it is a folder, and those are never replaced.")
-    if not path.parent.is_dir():
+def require_writable(path: Path | None, others: Iterable[Path | None] = ()) -> None:
+    """Refuse now what would otherwise fail, or destroy one of `others`, after a long search.
+
+    None stands for standard output, and "-" among the others for standard input.
+    """
+    with write_errors_named(path):
+        status, is_stream = _status(path), path is None or descriptor_behind(path) is not None
+    if path and status is None and not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
+    if status and stat.S_ISDIR(status.st_mode):
+        raise InputError(f"Cannot write {path}: it is a folder, and those are never replaced.")
+    is_locked = path and status and not (status.st_mode & 0o222 and os.access(path, os.W_OK))
+    if is_locked and not is_stream:
+        raise InputError(f"Cannot write {path}: it is read-only.")
+    if status and not stat.S_ISREG(status.st_mode):
+        return
     for other in others:
-        both_files = path.is_file() and other.is_file()
-        if (
-            path.samefile(other)
-            if both_files
-            else not path.exists() and path.resolve() == other.resolve()
-        ):
-            raise InputError(f"Writing {path} would overwrite {other}. Choose another name.")
+        with suppress(OSError):  # whoever uses the other file will report that
+            theirs = _status(other)
+            if status and theirs:
+                follows_on = is_stream and (other is None or descriptor_behind(other) in (1, 2))
+                clashes = os.path.samestat(status, theirs) and not follows_on
+            else:
+                clashes = bool(path and other and os.path.realpath(path) == os.path.realpath(other))
+            if clashes:
+                name = "its own input" if str(other) == "-" else other or "standard output"
+                raise InputError(
+                    f"Writing {path or 'standard output'} would overwrite {name}. Choose another "
+                    "name."
+                )
+
+
+def _status(path: Path | None) -> os.stat_result | None:
+    try:
+        return os.stat(1 if path is None else 0 if str(path) == "-" else path)  # noqa: PTH116
+    except (FileNotFoundError, NotADirectoryError):
+        return None

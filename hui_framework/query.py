@@ -9,7 +9,7 @@ from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from hui_framework.arguments import UNLIMITED, whole_number
+from hui_framework.arguments import UNLIMITED, as_flag, whole_number
 from hui_framework.database import Catalog
 from hui_framework.errors import InputError, count_of
 from hui_framework.jit import Array
@@ -107,13 +107,13 @@ class Query:
             UNLIMITED if max_length is None else whole_number(max_length, "--max-length")
         )
         self._include, self._exclude = as_labels(include), as_labels(exclude)
-        self._closed, self._maximal = bool(closed), bool(maximal)
+        self._closed, self._maximal = as_flag(closed, "--closed"), as_flag(maximal, "--maximal")
         if self._shortest > self._longest:
             raise InputError(f"--min-length {min_length} is above --max-length {max_length}.")
         if len(self._include) > self._longest:
             included = count_of(len(self._include), "item")
             raise InputError(f"--include names {included}, but --max-length is {max_length}.")
-        if closed and maximal:
+        if self._closed and self._maximal:
             raise InputError(
                 "Give --closed or --maximal, not both. Maximal itemsets are closed too."
             )

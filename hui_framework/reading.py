@@ -16,11 +16,13 @@ from hui_framework.io.sources import Source, name_of, sources_of
 from hui_framework.io.spmf import read_spmf
 from hui_framework.parallel import thread_count
 from hui_framework.registry import Registry
+from hui_framework.sales.vocabulary import recognised
 
 if TYPE_CHECKING:
     from hui_framework.sales.sheets import Sheet
 
 Data: TypeAlias = Any  # a Database, paths, a data frame, or dicts
+_GUESSED_ROLES = ("transaction", "item", "utility", "quantity", "price")
 TABLE_OPTIONS = tuple(field.name for field in fields(TableOptions))
 
 
@@ -28,7 +30,8 @@ def read(data: Data, *, threads: int | None = None, **table: Any) -> Database:
     """Read SPMF files or sales tables, a data frame, or a list of `{item: utility}` dicts.
 
     A table takes `transaction`, `item`, and `utility` or `quantity` with `price` (and `cost`) or
-    `profits`; also `label`, `sheet`, `decimal`, `encoding` and `skip_bad_rows`. With any of these,
+    `profits`; also `discount`, `discount_rate`, `label`,
+    `sheet`, `decimal`, `encoding` and `skip_bad_rows`. With any of these,
     a list of dicts is a table too, one dict to a line.
     """
     options, threads = table_options(table), thread_count(threads)
@@ -36,7 +39,7 @@ def read(data: Data, *, threads: int | None = None, **table: Any) -> Database:
         if not options.is_default:
             raise InputError("This data is read already. Give the columns to hui.read.")
         return data
-    if hasattr(data, "columns") or (isinstance(data, Mapping) and not options.is_default):
+    if _is_frame(data) or (isinstance(data, Mapping) and not options.is_default):
         return _read_frame(data, options, threads)
     if isinstance(data, Mapping) or not isinstance(data, Iterable | os.PathLike):
         raise InputError(
@@ -45,7 +48,8 @@ def read(data: Data, *, threads: int | None = None, **table: Any) -> Database:
         )
     members: list[Any] = [data] if isinstance(data, str | os.PathLike) else list(data)
     if not members or not all(isinstance(member, str | os.PathLike) for member in members):
-        if options.is_default or not all(isinstance(member, Mapping) for member in members):
+        are_dicts = bool(members) and all(isinstance(member, Mapping) for member in members)
+        if not are_dicts or (options.is_default and not _are_lines(members)):
             return read_mappings(members, threads)
         keys = dict.fromkeys(key for line in members for key in line)
         columns = {key: [line.get(key) for line in members] for key in keys}
@@ -66,6 +70,19 @@ def table_options(given: Mapping[str, Any]) -> TableOptions:
         if key not in TABLE_OPTIONS:
             raise InputError(f"There is no option {key!r}. {suggest(key, TABLE_OPTIONS)}")
     return TableOptions(**given)
+
+
+def _is_frame(data: Data) -> bool:
+    """Asked of the type, as a lazy frame would compute its columns."""
+    return any(hasattr(type(data), name) for name in ("columns", "__arrow_c_stream__"))
+
+
+def _are_lines(dicts: list[Mapping[Any, Any]]) -> bool:
+    """Whether each is a line of a table, as from `to_dict("records")`, and not a basket."""
+    keys = dicts[0].keys()
+    roles = sum(bool(recognised(role, keys)) for role in _GUESSED_ROLES)
+    is_likely = roles > 1 or (roles == 1 and min(len(keys), len(dicts)) > 2)
+    return is_likely and all(line.keys() == keys for line in dicts)
 
 
 def _reader_for(extension: str) -> TableReader | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 import types
 from collections.abc import Iterable
@@ -14,7 +15,7 @@ import pluggy
 
 import hui_framework.hookspecs as hookspecs
 from hui_framework.components import Component, Rule
-from hui_framework.errors import InputError, suggest
+from hui_framework.errors import HuiError, InputError, plugin_failure, suggest
 from hui_framework.io.formats import Format, TableReader
 from hui_framework.plugin_files import load_plugin_file
 
@@ -50,8 +51,8 @@ def offerings(plugin: object) -> tuple[list[Component], list[Extra]]:
     """Call one plugin's hooks. Each has its own manager, so a broken one spoils no other."""
     manager = pluggy.PluginManager(hookspecs.PROJECT)
     manager.add_hookspecs(hookspecs)
+    _require_known_hooks(plugin, manager)
     manager.register(plugin)
-    manager.check_pending()
     components = [item for item in vars(plugin).values() if isinstance(item, Component)]
     for kind, hook in HOOKS.items():
         for offered in getattr(manager.hook, hook)():
@@ -64,6 +65,20 @@ def offerings(plugin: object) -> tuple[list[Component], list[Extra]]:
     for offered in (*manager.hook.hui_readers(), *manager.hook.hui_writers()):
         extras += offered
     return components, extras
+
+
+def _require_known_hooks(plugin: object, manager: pluggy.PluginManager) -> None:
+    """A hook that is misspelt, or lacks its decorator, would never be called."""
+    known = list(vars(manager.hook))
+    for name, value in vars(plugin).items():
+        if inspect.isfunction(value):
+            options = manager.parse_hookimpl_opts(plugin, name)
+            place = f"{value.__code__.co_filename}, line {value.__code__.co_firstlineno}"
+            if options is None and name in known:
+                raise InputError(f"{place}: {name} needs the decorator @hui.hookimpl.")
+            hook = options and not options["optionalhook"] and (options["specname"] or name)
+            if hook and hook not in known:
+                raise InputError(f"{place}: no hook is named {hook!r}. {suggest(hook, known)}")
 
 
 class Registry:
@@ -100,7 +115,7 @@ class Registry:
             return [self.add(component)[0] for component in self._offered_by(source)]
         if not isinstance(source, str | os.PathLike):
             raise InputError(f"{source!r} is no plugin. Decorate it with @hui.pruning or the like.")
-        if (path := Path(source).resolve()) not in self.brought:
+        if (path := Path(os.path.realpath(source))) not in self.brought:
             self.brought[path] = self._offered_by(load_plugin_file(Path(source)))
             for component in self.brought[path]:
                 self.adopt(component, path.name)
@@ -111,7 +126,12 @@ class Registry:
         self._refuse_clash(False, component.name)
 
     def _offered_by(self, module: types.ModuleType) -> list[Component]:
-        components, algorithms = offerings(module)
+        try:
+            components, algorithms = offerings(module)
+        except HuiError:
+            raise
+        except Exception as error:
+            raise plugin_failure(f"A hook of {module.__file__} failed", error) from error
         if not components and not algorithms:
             raise InputError(f"{module.__file__} defines no plugin. Start one with `hui new`.")
         self._record([], algorithms, module.__name__)

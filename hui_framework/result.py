@@ -56,17 +56,19 @@ class Result(Sequence[Itemset]):
         firsts = range(0, len(self), 4096)
         return chain.from_iterable(self._between(first, first + 4096) for first in firsts)
 
-    def _between(self, first: int, last: int) -> Iterator[Itemset]:
-        part = self.columns.part(first, last)
+    def _items_of(self, part: Itemsets) -> Iterator[tuple[str, ...]]:
+        """No line of Python runs for each itemset."""
         items = part.items[part.starts[0] : part.starts[-1]].tolist()
         names = tuple(map(self.labels.__getitem__, items))
         starts = (part.starts - part.starts[0]).tolist()
+        return map(names.__getitem__, map(slice, starts, starts[1:]))
+
+    def _between(self, first: int, last: int) -> Iterator[Itemset]:
+        part = self.columns.part(first, last)
         utilities = part.utilities.tolist()
         if self.places:
             utilities = map(Decimal, map(f"{{}}e-{self.places}".format, utilities))
-        # No line of Python runs for each itemset.
-        spans = map(names.__getitem__, map(slice, starts, starts[1:]))
-        rows = zip(spans, utilities, part.supports.tolist(), strict=True)
+        rows = zip(self._items_of(part), utilities, part.supports.tolist(), strict=True)
         return map(partial(tuple.__new__, Itemset), rows)
 
     def __repr__(self) -> str:
@@ -93,12 +95,13 @@ class Result(Sequence[Itemset]):
         return _library("polars").from_arrow(self.to_arrow())
 
     def to_pandas(self) -> Any:
-        """As `to_arrow`, but decimal utilities become floats."""
+        """As `to_arrow`, but each itemset's items are a tuple, and decimals become floats."""
         pandas, table = _library("pandas"), self.to_arrow()
-        items_type = table.schema.field("items").type
         if self.places:
             table = table.set_column(1, "utility", [self.columns.utilities / 10**self.places])
-        return table.to_pandas(types_mapper={items_type: pandas.ArrowDtype(items_type)}.get)
+        frame = table.drop_columns("items").to_pandas()
+        frame.insert(0, "items", pandas.Series(list(self._items_of(self.columns)), dtype=object))
+        return frame
 
     def _repr_html_(self) -> str:
         rows = "".join(

@@ -80,6 +80,7 @@ def select(
         gains=int(utilities.sum()) + losses,
         losses=losses,
         transaction_ids=None if ids is None else ids.take(rows),
+        columns={name: values[rows] for name, values in database.columns.items()},
     )
 
 
@@ -92,4 +93,6 @@ def holding(database: Database, items: tuple[int, ...], threads: int = 1) -> Dat
     holds = count_marked(database, wanted, threads) == len(items)
     selected = select(database, np.flatnonzero(holds), threads=threads)
     starts = selected.starts[np.concatenate([[0], holds.cumsum()])]
-    return replace(selected, starts=starts, transaction_ids=database.transaction_ids)
+    return replace(
+        selected, starts=starts, transaction_ids=database.transaction_ids, columns=database.columns
+    )

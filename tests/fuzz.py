@@ -24,6 +24,7 @@ FOLDER = tempfile.TemporaryDirectory()
 COMPOSITIONS = [
     *WITH_LOSSES,
     {"extends": "efim", "structure": "caul", "pruning": ["irrelevant-items"]},
+    {"extends": "fhn", "structure": {"join_abort": True}},
 ]
 
 items = st.sampled_from(["0", "7", "007", "999999", "1000000", "123456789", "a", "é", "x" * 17])

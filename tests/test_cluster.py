@@ -390,6 +390,23 @@ def test_partitions_as_people_write_them(client, piece_lines, tmp_path, caplog):
         hui.mine(tmp_path / "hive", client=client, algorithm="fhm", skip_bad_rows=True)
 
 
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        ({"date": ["tue"] * 20}, "--transaction 'date' --transaction 'order'"),
+        ({"amount": ["€2"] * 20}, "two currencies"),
+        ({"item": ["a"] * 20}, "the files overlap"),
+    ],
+)
+def test_parts_that_cannot_be_added_up(client, tmp_path, second, message):
+    first = {"order": range(20), "date": ["mon"] * 20, "item": ["a"] * 20, "amount": ["$2"] * 20}
+    pq.write_table(pa.table(first), tmp_path / "1.parquet")
+    pq.write_table(pa.table(first | {"item": ["b"] * 20} | second), tmp_path / "2.parquet")
+    for where in (None, client):
+        with pytest.raises(hui.InputError, match=message):
+            hui.mine(tmp_path, client=where)
+
+
 def test_an_item_too_large_for_a_worker_is_refused(client, sparse, piece_lines, monkeypatch):
     piece_lines(7000)
     monkeypatch.setattr("hui_framework.cluster.shards._LEAST_BYTES_FOR_CELL", 10**9)

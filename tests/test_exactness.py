@@ -12,11 +12,22 @@ import pytest
 import hui_framework as hui
 from hui_framework.io.spmf_writer import write_spmf
 from hui_framework.jit.machine_code import has_feature
-from hui_framework.registry import Registry
+from hui_framework.registry import HOOKS, Registry
 from hui_framework.synthetic import Shape, generate
 from hui_framework.testing.cases import random_case
 from hui_framework.testing.oracle import brute_force
-from support import ALGORITHMS, WITH_LOSSES, answer
+from support import ALGORITHMS, WITH_LOSSES, answer, utilities
+
+PARAMETERS = {
+    "join_abort": [False, True],
+    "density": [0, 0.5, 2],
+    "reverse": [False, True],
+    "rounds": [0, 1, 2],
+    "min_items": [0, 1, 3],
+    "items": [0, 3, 16, 99],
+    "min_length": [0, 1, 3],
+    "max_candidates": [1000],
+}
 
 
 def built_in(kind):
@@ -75,20 +86,43 @@ def test_combinations(search, structure):
         check(document, chance.randrange(10**6), threads=1 + index % 2)
 
 
+def test_every_parameter_has_values_to_try():
+    components = Registry.installed().components
+    names = (name for kind in HOOKS for name in built_in(kind))
+    parameters = {key for name in names for key in components[name].parameters}
+    assert parameters == {*PARAMETERS, "negatives_last", "dynamic"}
+
+
 @pytest.mark.parametrize(
-    "document",
-    [
-        {"extends": "fhn", "structure": {"join_abort": True}},
-        {"extends": "fold", "pruning": [{"name": "subset-sum", "min_items": 1}]},
-        {"extends": "fhn", "pruning": [{"name": "subset-sum", "min_items": 1}]},
-        {"extends": "fold", "pruning": [{"name": "subset-table", "items": 16, "min_length": 1}]},
-        {"extends": "fold", "pruning": [{"name": "irrelevant-items", "rounds": 1}]},
-    ],
-    ids=str,
+    ("search", "structure"), [*product(built_in("search"), built_in("structure"))]
 )
-def test_parameters(document):
-    for seed in range(100):
-        check(document, seed)
+def test_parameters(search, structure):
+    """Each value of each parameter, beside each bound and beside random rules."""
+    chance, components = random.Random(structure + search), Registry.installed().components
+
+    def entry(name, fixed):
+        own = [key for key in components[name].parameters if key in PARAMETERS]
+        return {"name": name} | {key: fixed.get(key, chance.choice(PARAMETERS[key])) for key in own}
+
+    base = {"search": search, "structure": structure, "order": "lexical"}
+    fitting = [name for name in built_in("pruning") if is_valid(base | {"pruning": [name]})]
+    for key, values in PARAMETERS.items():
+        for value, bound, alone in product(values, built_in("bound"), (True, False)):
+            owners = [name for name in fitting if key in components[name].parameters]
+            others = [] if alone else chance.sample(fitting, 2)
+            document = {
+                **{part: entry(name, {key: value}) for part, name in base.items()},
+                "bounds": [bound],
+                "pruning": [entry(name, {key: value}) for name in sorted({*owners, *others})],
+            }
+            check(document, chance.randrange(10**6))
+
+
+def test_an_aborted_join_proves_nothing_of_supersets():
+    algorithm = {"extends": "hui-miner", "search": "level-wise", "bounds": ["twu"]}
+    algorithm["structure"] = {"join_abort": True}
+    basket = {"a": 9, "b": 1, "c": 1}
+    assert utilities(hui.mine([basket], min_utility=11, algorithm=algorithm)) == {"a+b+c": 11}
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)

@@ -183,3 +183,44 @@ def test_labels_are_ordered_as_the_manual_says():
         assert number_items([*labels[::-1], "7", "a"])[0] == labels
         assert number_items(labels[::-1])[1].tolist() == list(range(len(labels)))[::-1]
     assert hui.read([{1: 1}, {1.0: 1}, {True: 1}, {"1": 1}]).labels == ["1", "1.0", "True"]
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("#tag\tpen:3:1\t2\npen\t#tag:7:3\t4\n", [{"#tag": 1, "pen": 2}, {"pen": 3, "#tag": 4}]),
+        ("@home kit\tpen:3:1\t2\n", [{"@home kit": 1, "pen": 2}]),
+        ("% off\tpen:1:-1\t2\npen\t% off:1:2\t-1\n", [{"% off": -1, "pen": 2}] * 2),
+        ("#tea\tpen:3:1\t2\ntea\tpen:7:3\t4\n", [{"tea": 3, "pen": 4}]),
+        ("#9 2:8:5 3\n# 1:5:5\n#time:10:30\n@ITEM=1=a:2:3\n1:4:4\n", [{"a:2:3": 4}]),
+        ("@places = 1\n1:5:5\n@PLACES=1\n1:5:5\n", [{"1": Decimal("0.5")}] * 2),
+        ("1:0:5\n1:0:7", [{"1": 5}, {"1": 7}]),
+    ],
+)
+def test_comments_and_items_that_look_like_them(read, text, rows):
+    assert read(text) == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a\tb:3:1\t2\n#tag\tb:3:1\t2\n", "line 2: this could be a comment"),
+        ("@PLACES=2\n@PLACES=3\n1:5:5\n", "line 2: the unit changes"),
+        ("1:5:5\n@PLACES=2\n1:5:5\n", "line 2: the unit changes"),
+        ("@PLACES=2\n1:5:5\n@CONVERTED_FROM_TEXT\n1:5:5\n", "line 3: the unit changes"),
+        ("@PLACES=two\n1:5:5\n", "line 1: @PLACES takes a number"),
+        ("1 2:5:5 -3\r\n1 2:12.75:2 10.7", "line 2: it has no end"),
+        ("1 2:3000:1000 2", "line 1: it has no end"),
+        ("1 2:30:10 20\n" * 20_000 + "1 2:30:10 2", "line 20001: it has no end"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_text_that_could_mean_two_things(read, text, message):
+    with pytest.raises(hui.InputError, match=message):
+        read(text)
+
+
+def test_numbers_that_stand_for_names_are_not_mixed_with_others(cli):
+    hui.convert([{"tea": 5}], "a.txt")
+    hui.convert([{1: 3}], "b.txt")
+    assert "stand for names" in cli("mine", "a.txt", "b.txt").err

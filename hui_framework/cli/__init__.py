@@ -15,16 +15,18 @@ def run() -> NoReturn:
     # numpy's BLAS is never used, and its idle threads would spin on the cores that mine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from hui_framework.budget import Budget
-    from hui_framework.cli import watchdog
+    from hui_framework.cli import streams, watchdog
     from hui_framework.cli.main import main
+    from hui_framework.errors import HuiError
 
+    streams.secure()
     gc.freeze()
     gc.enable()
     watchdog.start(Budget())
     status = main()
     try:
         sys.stdout.flush()
-    except OSError:  # a closed pipe or a full disk, which the exit's own flush would complain of
+    except (OSError, HuiError):  # main has reported it, and the exit's own flush would again
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if status and "pyarrow" in sys.modules:
         # After a read that was cut short, Arrow's threads run on, and abort if Python winds down.

@@ -49,8 +49,9 @@ def trace(data: tuple[str, ...], output: Path | None, **options: Any) -> None:
     suffix = output.suffix.lower() if output else ".txt"
     if suffix not in (".txt", ".svg"):
         raise InputError(f"A trace is written as .txt or .svg, not as {suffix!r}.")
-    if output:
-        require_writable(output, input_files(data))
+    require_writable(
+        output, input_files(data, options["algorithm"], options["plugins"], options["profits"])
+    )
     tree = trace(data, **options)
     with writing(output) as file:
         file.write(f"{tree.to_svg() if suffix == '.svg' else tree}\n".encode())

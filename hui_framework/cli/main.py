@@ -20,7 +20,7 @@ from hui_framework.cli import (
     watchdog,
 )
 from hui_framework.cli.terminal import say
-from hui_framework.errors import DISK_FULL, HuiError, LimitError, is_out_of_memory
+from hui_framework.errors import DISK_FULL, HuiError, InputError, LimitError, is_out_of_memory
 from hui_framework.jit.kernels import compiler
 from hui_framework.notices import log
 
@@ -84,6 +84,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
             place = error.filename or "the output"
             return _ended(f"Error: Cannot write {place}: {error.strerror}.", LimitError.exit_status)
         if not is_out_of_memory(error):
+            if isinstance(error, OSError) and error.filename:
+                message = f"Error: Cannot use {error.filename}: {error.strerror}."
+                return _ended(message, InputError.exit_status)
             raise
         return _ended(f"Error: Out of memory. {MEMORY_ADVICE}", LimitError.exit_status)
     finally:

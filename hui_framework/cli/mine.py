@@ -85,8 +85,9 @@ def mine(
     on_screen = output is None and sys.stdout.isatty()
     as_table = format == "table" or (on_screen and not format and not options["stream"])
     if stats:
+        stats = Path("/dev/stdout") if stats == Path("-") else stats
         inputs = input_files(data, options["algorithm"], options["plugins"], options["profits"])
-        require_writable(stats, [*inputs, *filter(None, [output])])
+        require_writable(stats, [*inputs, output])
     with terminal.progress_bar(not options["debug"] and (as_table or not on_screen)) as show:
 
         def progress(now: Progress) -> None:

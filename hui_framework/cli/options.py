@@ -37,12 +37,14 @@ scheduler_option = click.option(
 )
 
 _TABLE_OPTIONS = {
-    "--transaction COL": "In a sales table: the order that a line belongs to.",
-    "--item COL": "Its item.",
+    "--transaction COL": "In a sales table: the order. Repeat it for a key of several columns.",
+    "--item COL": "Its item. Repeat it likewise.",
     "--utility COL": "Its utility.",
     "--quantity COL": "Or a quantity, times --price less --cost, or times --profits.",
     "--price COL": "The price of one unit.",
     "--cost COL": "The cost of one unit.",
+    "--discount COL": "An amount to take off the line.",
+    "--discount-rate COL": "A share to take off its price, such as 0.15 or 15%.",
     "--profits FILE": "A table of items and their unit profits.",
     "--label COL": "Names to show for the item codes.",
     "--sheet NAME": "The sheet of a workbook.",
@@ -54,7 +56,8 @@ _TABLE_OPTIONS = {
 def table_options(command: Callable[..., Any]) -> Callable[..., Any]:
     skip = "Leave out rows with a bad or empty cell, and say how many."
     command = click.option("--skip-bad-rows", is_flag=True, help=skip)(command)
+    # All are multiple, as click would otherwise drop the first of two values in silence.
     for usage, meaning in reversed(_TABLE_OPTIONS.items()):
         name, metavar = usage.split()
-        command = click.option(name, metavar=metavar, help=meaning)(command)
+        command = click.option(name, metavar=metavar, help=meaning, multiple=True)(command)
     return command

@@ -19,8 +19,14 @@ from hui_framework.jit import Array
 from hui_framework.notices import overheard
 from hui_framework.reading import open_sheet
 from hui_framework.sales.columns import encoded
+from hui_framework.sales.item_names import LabelCounts
+from hui_framework.sales.joining import overlap_error, repeated_parts, signatures
+from hui_framework.sales.occasions import require_one_occasion
 from hui_framework.sales.profits import Profits
-from hui_framework.sales.tables import LabelCounts, grouped, load_sales
+from hui_framework.sales.roles import Roles
+from hui_framework.sales.tables import grouped, load_sales
+
+_LEAST_REPEATS = 5  # an order that a piece's end cuts in two can have equal halves
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,8 @@ class Rows:
     source: Source
     row_count: int  # of the whole file
     rows: range
-    columns: dict[str, int]
+    roles: Roles
+    key: str  # the name of the column of orders
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,8 @@ class Summary:
     places: int
     volume: int  # the size of its utilities
     a_loss: str
+    currencies: dict[str, str]
+    is_converted: bool
     notices: list[str]
 
 
@@ -54,8 +63,8 @@ def load(
     if sheet.row_count != share.row_count or not sheet.part:
         raise InputError(f"{name} has changed, or is another file on a worker.")
     with overheard() as notices:
-        sheets = [(sheet.part(share.rows), share.columns)]
-        sales = load_sales(sheets, name, options, profits, 1, volume)
+        sheets = [(sheet.part(share.rows), share.roles)]
+        sales = load_sales(sheets, name, options, profits, 1, volume, is_piece=True)
     piece = sales.database(sales.codes, np.arange(len(sales.codes), dtype=np.int32), name, 1)
     summary = Summary(
         pa.array(sales.codes, pa.string()),
@@ -64,8 +73,11 @@ def load(
         piece.places,
         piece.gains + piece.losses,
         piece.first_loss() if piece.losses else "",
+        sales.currencies,
+        sales.is_converted,
         [f"{name}, from row {share.rows.start + 1:,}: {text}" for text in notices],
     )
+    piece = replace(piece, columns=sales.occasions)
     del sales
     pa.default_memory_pool().release_unused()
     return replace(piece, labels=unnamed(piece.item_count)), summary
@@ -98,7 +110,7 @@ def renumber(loaded: tuple[Database, Summary], numbering: Numbering) -> Database
     )
 
 
-def merge(pieces: list[Database], source: str) -> Database:
+def merge(pieces: list[Database], key: str, source: str) -> Database:
     """Join pieces, and make one transaction of those with the same identifier."""
     whole = join(pieces)
     if not len(whole):
@@ -106,7 +118,13 @@ def merge(pieces: list[Database], source: str) -> Database:
     numbers, ids = encoded(whole.transaction_ids)
     if len(ids) == len(whole):
         return whole
-    transactions = np.repeat(numbers, np.diff(whole.starts))
+    seen = {name: (numbers, codes) for name, codes in whole.columns.items()}
+    occasions = require_one_occasion(seen, ids, key, source)
+    rows = np.repeat(np.arange(len(whole), dtype=np.int32), np.diff(whole.starts))
+    signs = signatures(rows, len(whole), whole.items, whole.utilities)
+    for part in repeated_parts(numbers, signs, _LEAST_REPEATS)[:1]:
+        raise overlap_error(source, ids[numbers[part]].as_py())
+    transactions = numbers[rows]
     parts = grouped(transactions, len(ids), whole.items, whole.utilities, np.empty(0, np.uint8))
     merged = assemble(parts, whole.labels, np.arange(whole.item_count, dtype=np.int32), source, 1)
-    return replace(merged, places=whole.places, transaction_ids=ids)
+    return replace(merged, places=whole.places, transaction_ids=ids, columns=occasions)

@@ -21,8 +21,11 @@ from hui_framework.io.limits import LARGEST_TOTAL, require_few_items, too_large
 from hui_framework.io.sources import PathLike, name_of, sources_of
 from hui_framework.notices import notice
 from hui_framework.reading import open_sheet
+from hui_framework.sales.item_names import LabelCounts, name_items
+from hui_framework.sales.joining import require_one_currency
 from hui_framework.sales.profits import read_profits
-from hui_framework.sales.tables import LabelCounts, name_items, require_lines, with_columns
+from hui_framework.sales.roles import with_roles
+from hui_framework.sales.tables import require_lines
 
 BASE_BYTES = 300 * 10**6  # a worker's libraries
 _USABLE = 0.7  # of a worker's limit, after what Dask holds and a margin
@@ -50,19 +53,21 @@ def read_partitioned(cluster: Cluster, paths: list[PathLike], options: TableOpti
     total = sum(file.row_count for file in files)
     piece_lines = lines_in_piece(cluster, total)
     shares = [
-        Rows(file.source, file.row_count, file.rows[first : first + piece_lines], file.columns)
+        replace(file, rows=file.rows[first : first + piece_lines])
         for file in files
         for first in range(0, file.row_count, piece_lines)
     ]
     loaded, census = _load(cluster, shares, options, source)
     require_lines(source, len(census.codes), census.skipped, options)
-    labels, item_of, aliases = name_items(census.codes.to_pylist(), census.label_counts)
+    labels, item_of, aliases = name_items(
+        census.codes.to_pylist(), census.label_counts, census.is_converted
+    )
     numbering = cluster.share(Numbering(census.codes, item_of, census.places))
     loaded = [cluster.submit(loading.renumber, piece, numbering) for piece in loaded]
     count = -(-total // piece_lines)
     by_transaction = Shuffle(
         lambda piece, some: cluster.submit(pieces.cut_by_transaction, piece, some, count),
-        lambda some: cluster.submit(loading.merge, some, source),
+        lambda some: cluster.submit(loading.merge, some, files[0].key, source),
         len,
     )
     buckets = list(by_transaction.run(loaded, range(count)))
@@ -103,10 +108,11 @@ def _files(cluster: Cluster, paths: list[PathLike], options: TableOptions) -> It
     sources = sources_of(Path(path).absolute() for path in paths)
     by_name = {source.name: source for source in sources}
     sheets = (open_sheet(source, options) for source in sources)
-    for sheet, columns in with_columns((sheet for sheet in sheets if sheet.row_count), options):
+    for sheet, roles in with_roles((sheet for sheet in sheets if sheet.row_count), options):
         cluster.on_tick()
         assert sheet.row_count
-        yield Rows(by_name[sheet.source], sheet.row_count, range(sheet.row_count), columns)
+        key = sheet.names[roles.columns["transaction"][0]].strip()
+        yield Rows(by_name[sheet.source], sheet.row_count, range(sheet.row_count), roles, key)
 
 
 class _Census:
@@ -117,11 +123,15 @@ class _Census:
         self.label_counts: LabelCounts = Counter()
         self.skipped = self.places = self.volume = 0
         self.a_loss, self.notices = "", list[str]()
+        self.currencies, self.is_converted = dict[str, str](), True
 
     def add(self, summary: Summary) -> None:
         self.codes = pa.concat_arrays([self.codes, summary.codes]).unique()
         self.label_counts.update(summary.label_counts)
         self.skipped += summary.skipped
+        self.currencies |= summary.currencies
+        require_one_currency([self.currencies])
+        self.is_converted &= summary.is_converted
         self.a_loss, self.notices = self.a_loss or summary.a_loss, self.notices or summary.notices
         places = max(self.places, summary.places)
         self.volume *= 10 ** (places - self.places)

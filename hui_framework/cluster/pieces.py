@@ -53,6 +53,12 @@ def join(pieces: list[Database]) -> Database:
         gains=sum(piece.gains for piece in pieces),
         losses=sum(piece.losses for piece in pieces),
         transaction_ids=None if ids[0] is None else pa.concat_arrays(ids),
+        columns={
+            name: np.concatenate(
+                [piece.columns.get(name, np.zeros(len(piece), np.int64)) for piece in pieces]
+            )
+            for name in dict.fromkeys(name for piece in pieces for name in piece.columns)
+        },
     )
 
 
@@ -101,7 +107,7 @@ def project(piece: Database, ranking: Ranking, anchors: range) -> Database:
     """The transactions that hold an anchor, from the first anchor on."""
     rows = np.flatnonzero(count_marked(piece, ranking.group(anchors) == ANCHOR))
     first = 0 if ranking.keeps_earlier else anchors.start
-    return select(replace(piece, transaction_ids=None), rows, ranking.rank >= first)
+    return select(replace(piece, transaction_ids=None, columns={}), rows, ranking.rank >= first)
 
 
 class _Sizing(Record):

@@ -6,7 +6,6 @@ import hashlib
 import shutil
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from hui_framework.config import load_algorithm
 from hui_framework.errors import InputError
 from hui_framework.experiments.trial import Measurement, Trial, measure_hui, measure_spmf
 from hui_framework.jit.reach import Reach
+from hui_framework.lazy import cached_property
 from hui_framework.registry import PluginSource, is_built_in, source_digest
 
 SPMF_PREFIX = "spmf:"

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hui_framework.arguments import as_list, size_in_bytes, whole_number
+from hui_framework.arguments import as_flag, as_list, is_given, size_in_bytes, whole_number
 from hui_framework.database import in_own_units
 from hui_framework.errors import InputError, located, suggest
 from hui_framework.experiments import datasets
@@ -87,8 +87,9 @@ def design(document: Any, folder: Path, data_folder: Path, scratch: Path) -> Exp
     memory = size_in_bytes(given["memory_limit"], "'memory_limit'")
     limits = Limits(_positive(given["time_limit"], "time_limit"), memory)
     fractions = sorted({_positive(share, "fractions", 1) for share in as_list(given["fractions"])})
-    if not isinstance(given["ablate"], bool) or not isinstance(given["title"], str):
-        raise InputError("'ablate' takes true or false, and 'title' takes text.")
+    given["ablate"] = as_flag(given["ablate"], "'ablate'")
+    if not isinstance(given["title"], str):
+        raise InputError("'title' takes text.")
     contestants = _contestants(given, folder)
     for_spmf = any(contestant.jar for contestant in contestants)
     workloads: list[Workload] = []
@@ -136,9 +137,11 @@ def _data_entry(
         if "file" in entry:
             path = _path(entry["file"], "file")
             name, data = path.name.split(".")[0], "-" if entry["file"] == "-" else folder / path
-            table = {key: entry[key] for key in TABLE_OPTIONS if entry.get(key)}
+            table = {key: entry[key] for key in TABLE_OPTIONS if is_given(entry.get(key))}
             if "profits" in table:
-                table["profits"] = folder / _path(table["profits"], "profits")
+                table["profits"] = [
+                    folder / _path(one, "profits") for one in as_list(table["profits"])
+                ]
             data = read(data, **table) if table else data
         else:
             name, data = "generated", datasets.generated(entry["generate"])

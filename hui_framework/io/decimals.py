@@ -12,9 +12,16 @@ from hui_framework.io.limits import LARGEST_TOTAL, MOST_PLACES, too_large
 from hui_framework.jit import Array
 from hui_framework.notices import notice
 
-# Arithmetic leaves a float a few steps from its decimal, and subtraction widens the gap.
+# Arithmetic leaves a float a few steps from its decimal.
 _NOISE = 2.0**-47
 _SIGNIFICANT = 10.0**12  # with more digits than this, lying that close to a decimal is chance
+# A difference keeps the error of the large numbers that it came from, however small it is itself.
+_DUST = 2.0**-40  # of the largest in the column
+_LEAST_SCALE = 100.0  # small profits come from larger prices
+_CHANCE = 1e-4  # of the last place: a wider gap is not dust
+_SMALLEST = 1e-10  # dust below this is zero, however few digits it was printed with
+# A number with more digits than the first, and more places than the second, may carry dust.
+LONGEST_MEANT, MOST_MEANT_PLACES = 12, 7
 
 
 def exact_decimals(values: Sequence[Any], place: Callable[[int], str]) -> tuple[Array, Array]:
@@ -86,12 +93,25 @@ def short_decimals(floats: Array) -> tuple[Array, Array] | None:
 def _nearest_decimals(floats: Array, room: int) -> tuple[Array, Array, Array]:
     """Digits and places, and which floats had to be rounded to `room` places."""
     digits, places = np.zeros(len(floats), np.int64), np.zeros(len(floats), np.uint8)
-    pending = np.arange(len(floats))
+    scale = float(np.abs(floats).max(initial=0))
+    dust = _DUST * (max(scale, _LEAST_SCALE) if scale >= 0.01 else scale)
+    pending = np.flatnonzero(np.abs(floats) >= min(dust, _SMALLEST))
     for count in range(room + 1):
-        scaled = floats[pending] * 10.0**count
-        nearest = np.rint(scaled)
+        values, unit = floats[pending], 10.0**count
+        nearest = np.rint(values * unit)
         digits[pending], places[pending] = nearest, count
-        near = (abs(scaled - nearest) <= abs(nearest) * _NOISE) & (abs(nearest) < _SIGNIFICANT)
-        exact = (nearest / 10.0**count == floats[pending]) & ((abs(nearest) < 1e15) | (not count))
-        pending = pending[~(near | exact)]
+        gap, size = abs(values * unit - nearest), abs(nearest)
+        fits = (gap <= size * _NOISE) & (size < _SIGNIFICANT)
+        fits |= (nearest / unit == values) & ((size < 1e15) | (not count))
+        dusty = np.flatnonzero(~fits & (gap <= min(dust * unit, _CHANCE)) & (size < _SIGNIFICANT))
+        fits[dusty] = ~_are_short(values[dusty])
+        pending = pending[~fits]
     return digits, places, pending
+
+
+def _are_short(floats: Array) -> Array:
+    """Which are exactly a decimal of so few digits or places that it must be meant."""
+    first = np.floor(np.log10(np.abs(floats)))
+    unit = 10.0 ** np.maximum(LONGEST_MEANT - 1 - first, np.minimum(MOST_MEANT_PLACES, 14 - first))
+    is_short: Array = np.rint(floats * unit) / unit == floats
+    return is_short

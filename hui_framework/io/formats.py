@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from hui_framework.arguments import as_flag, as_list, is_given
 from hui_framework.errors import InputError
 from hui_framework.io.sources import PathLike, Source
 from hui_framework.io.text import LineFormat
@@ -15,16 +16,27 @@ if TYPE_CHECKING:
     from hui_framework.sales.sheets import Sheet
 
 
+KEY_ROLES = ("transaction", "item")  # several columns can make one of these
+NUMBER_ROLES = ("utility", "quantity", "price", "cost", "discount", "discount_rate")
+ROLES = (*KEY_ROLES, *NUMBER_ROLES, "label")  # what a column can stand for
+
+
+def option_name(role: str) -> str:
+    return "--" + role.replace("_", "-")
+
+
 @dataclass(frozen=True)
 class TableOptions:
     """How to read a sales table. A column that is not named is recognised, if its name is plain."""
 
-    transaction: str | None = None
-    item: str | None = None
+    transaction: str | tuple[str, ...] | None = None
+    item: str | tuple[str, ...] | None = None
     utility: str | None = None
     quantity: str | None = None
     price: str | None = None
     cost: str | None = None
+    discount: str | None = None
+    discount_rate: str | None = None
     label: str | None = None
     profits: PathLike | Mapping[Any, Any] | None = None
     sheet: str | None = None
@@ -33,20 +45,32 @@ class TableOptions:
     skip_bad_rows: bool = False
 
     def __post_init__(self) -> None:
+        for key, given in vars(self).items():
+            values = [] if given is False and key not in ROLES else as_list(given)
+            if key in ROLES:
+                values = list(dict.fromkeys(map(str, values)))
+            if len(values) > 1 and key not in KEY_ROLES:
+                raise InputError(f"{option_name(key)} is given twice, and takes only one value.")
+            vars(self)[key] = tuple(values) if len(values) > 1 else next(iter(values), None)
+        vars(self)["skip_bad_rows"] = as_flag(self.skip_bad_rows, "--skip-bad-rows")
         if self.decimal not in (None, ".", ","):
             raise InputError(f"--decimal takes '.' or ',', not {self.decimal!r}.")
-        has_profits, has_prices = self.profits is not None, bool(self.price or self.cost)
-        if (self.utility and (self.quantity or has_prices or has_profits)) or (
-            has_profits and has_prices
+        named = {key for key, value in vars(self).items() if value is not None}
+        if ("utility" in named and named & {"quantity", "price", "cost", "profits"}) or (
+            "profits" in named and named & {"price", "cost", "discount_rate"}
         ):
             raise InputError(
                 "Give the utility one way: --utility, or --quantity with --price and perhaps "
-                "--cost, or --quantity with --profits."
+                "--cost, or --quantity with --profits. The last has no price for --discount-rate."
             )
+
+    def columns(self, role: str) -> list[str]:
+        """The columns that are named for a role."""
+        return as_list(getattr(self, role))
 
     @property
     def is_default(self) -> bool:
-        return all(value is None or value is False for value in vars(self).values())
+        return not any(map(is_given, vars(self).values()))
 
 
 @dataclass(frozen=True)

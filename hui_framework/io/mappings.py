@@ -3,10 +3,12 @@
 import numbers
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
+from hui_framework.arguments import is_missing
 from hui_framework.database import Database
 from hui_framework.errors import InputError
 from hui_framework.io.assemble import Part, assemble
@@ -14,6 +16,7 @@ from hui_framework.io.decimals import exact_decimals
 from hui_framework.io.labels import number_items
 
 SOURCE = "the data"
+_FLAGS = frozenset({bool, np.bool_})  # an item that is True is worth 1; one that is False is absent
 
 
 def read_mappings(transactions: Iterable[Mapping[Any, Any]], threads: int) -> Database:
@@ -29,19 +32,31 @@ def read_mappings(transactions: Iterable[Mapping[Any, Any]], threads: int) -> Da
         keys += transaction
         values += transaction.values()
         ends.append(len(keys))
+    if (kinds := set(map(type, values))) & _FLAGS:
+        is_present = [type(value) not in _FLAGS or bool(value) for value in values]
+        ends = np.cumsum([0, *is_present])[ends].tolist()
+        keys = list(compress(keys, is_present))
+        values = [1 if type(value) in _FLAGS else value for value in compress(values, is_present)]
     if not keys:
         raise InputError("The data holds no transactions.")
 
     def place(cell: int) -> str:
         return f"Transaction {np.searchsorted(ends, cell, 'right') + 1}, item {keys[cell]!r}"
 
-    for kind in set(map(type, values)):
+    for kind in kinds - _FLAGS:
         if not issubclass(kind, numbers.Integral | float | np.floating | Decimal):
             cell = list(map(type, values)).index(kind)
-            raise InputError(f"{place(cell)}: {values[cell]!r} is not an int, float or Decimal.")
+            raise InputError(
+                f"{place(cell)}: {values[cell]!r} is not an int, float or Decimal. If each dict is "
+                "a line of a table, name its columns with --transaction and --item."
+            )
     digits, places = exact_decimals(values, place)
     # 1, 1.0 and True are one key but three items, so only keys of one plain type are kept as is.
-    texts = keys if set(map(type, keys)) in ({str}, {int}) else list(map(str, keys))
+    texts = keys
+    if set(map(type, keys)) not in ({str}, {int}):
+        texts = list(map(str, keys))
+        for cell in (cell for cell, key in enumerate(keys) if is_missing(key)):
+            raise InputError(f"{place(cell)}: the item is missing.")
     code_of = {text: code for code, text in enumerate(dict.fromkeys(texts))}
     codes = np.fromiter(map(code_of.__getitem__, texts), np.int32, len(texts))
     labels, item_of = number_items(list(map(str, code_of)))

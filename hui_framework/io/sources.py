@@ -2,16 +2,20 @@
 
 import importlib
 import io
+import mmap
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, TypeAlias
 
 from hui_framework.arguments import as_list
 from hui_framework.errors import InputError, is_out_of_memory
 from hui_framework.io.limits import require_sane_unpacking
+from hui_framework.lazy import cached_property
+from hui_framework.notices import notice
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -19,6 +23,15 @@ _DECOMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _UNKNOWN_SIZE = 2**40
 _BLOCK = 2**20
 _PARQUET = (".parquet", ".pq")
+_PARQUET_START = rb"PAR1[\0-\x08\x0e-\x1f&]"  # and then no text, as in a code such as PAR100
+_OTHER_DATA = (".csv", ".tsv", ".tab", ".xlsx", ".xls", ".orc", ".avro", ".arrow", ".feather")
+_VERSIONED = {
+    "_delta_log": "a Delta",
+    ".hoodie": "a Hudi",
+    "metadata/*.metadata.json": "an Iceberg",
+    "delete_delta_[0-9]*": "a transactional Hive",
+    "_spark_metadata": "a Spark streaming",
+}
 
 
 class Source:
@@ -31,11 +44,15 @@ class Source:
         self._decompressor = _DECOMPRESSORS.get(self.path.suffix.lower()) if self.path else None
         self._held: bytes | None = None
 
-    @property
+    @cached_property
     def extension(self) -> str:
-        """Of what it holds once unpacked."""
+        """Of what it holds once unpacked. Parquet goes by many names, so its first bytes decide."""
         path = self.path or Path()
-        return Path(path.stem if self._decompressor else path.name).suffix.lower()
+        extension = Path(path.stem if self._decompressor else path.name).suffix.lower()
+        if extension not in _PARQUET and os.path.isfile(path):  # noqa: PTH113
+            with suppress(OSError), path.open("rb") as file:
+                extension = ".parquet" if re.match(_PARQUET_START, file.read(5)) else extension
+        return extension
 
     def head(self) -> bytes:
         with self.open() as file:
@@ -43,6 +60,18 @@ class Source:
                 return file.read(2**16)
             self._held = file.read()  # a pipe can be read only once
         return self._held[: 2**16]
+
+    def read(self, padding: bytes) -> mmap.mmap:
+        """All of it, followed by `padding`, in memory that may be changed."""
+        with self.open() as file:
+            if self.size == _UNKNOWN_SIZE:
+                return padded(file.read(), padding)
+            content = _memory(self.size + len(padding))
+            count = file.readinto(memoryview(content)[: -len(padding)])  # type: ignore[attr-defined]
+            if (rest := file.read()) or count + len(padding) < len(content):  # its size has changed
+                return padded(content[:count] + rest, padding)
+        content[count:] = padding
+        return content
 
     @property
     def size(self) -> int:
@@ -55,8 +84,13 @@ class Source:
             yield sys.stdin.buffer if self._held is None else io.BytesIO(self._held)
             return
         try:
-            with importlib.import_module(self._decompressor or "io").open(self.path, "rb") as file:
-                yield io.BufferedReader(_Unpacking(file, self.path)) if self._decompressor else file
+            with self.path.open("rb") as file:
+                # In part.parquet.gz, the ending mostly names the codec inside the file.
+                if not self._decompressor or file.peek(4).startswith(b"PAR1"):
+                    yield file
+                else:
+                    with importlib.import_module(self._decompressor).open(file) as unpacked:
+                        yield io.BufferedReader(_Unpacking(unpacked, self.path))
         except _read_errors() as error:
             if is_out_of_memory(error):
                 raise MemoryError from None
@@ -81,22 +115,54 @@ class _Unpacking(io.RawIOBase):
         return b"".join(iter(lambda: self.read(_BLOCK), b""))
 
 
+def padded(content: Any, padding: bytes) -> mmap.mmap:
+    """A copy of some bytes, as `Source.read` gives them."""
+    memory = _memory(len(content) + len(padding))
+    memory[: len(content)], memory[len(content) :] = content, padding
+    return memory
+
+
+def _memory(size: int) -> mmap.mmap:
+    """In large pages where the system has them. Touching small ones takes longer than reading."""
+    memory = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+    with suppress(AttributeError, OSError):
+        memory.madvise(mmap.MADV_HUGEPAGE)
+    return memory
+
+
 def sources_of(paths: Iterable[PathLike]) -> list[Source]:
-    return [
-        source
-        for path in paths
-        for source in (
-            _parts(Path(path)) if path != "-" and Path(path).is_dir() else [Source(path)]
-        )
-    ]
+    """Each file once, however many names, links or folders lead to it."""
+    sources: dict[object, Source] = {}
+    for path in paths:
+        for source in _parts(Path(path)) if _is_folder(path) else [Source(path)]:
+            first = sources.setdefault(_identity(source.path), source)
+            if first is source:
+                continue
+            if first.keys and source.keys and first.keys != source.keys:
+                raise InputError(f"{first.name} and {source.name} are one file. Remove one.")
+            first.keys = first.keys or source.keys
+            notice(f"{source.name} is the same file as {first.name}, and is read only once.")
+    return list(sources.values())
+
+
+def _is_folder(path: PathLike) -> bool:
+    return path != "-" and os.path.isdir(path)  # noqa: PTH112 (Path raises on too long a name)
+
+
+def _identity(path: Path | None) -> object:
+    try:
+        status = path.stat() if path else os.fstat(0)
+    except (OSError, ValueError):  # reading it will say why
+        return path
+    return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path or "-")
 
 
 def input_files(*arguments: Any) -> list[Path]:
-    """The existing files that some arguments name, or whose folders they name."""
+    """The files that some arguments may name, or whose folders they name. "-" stays as it is."""
     given = (item for argument in arguments for item in as_list(argument))
     named = [Path(item) for item in given if isinstance(item, str | os.PathLike)]
-    parts = (part for path in named if path.is_dir() for part in path.rglob("*"))
-    return [path for path in (*named, *parts) if path.is_file()]
+    parts = (part for path in named if _is_folder(path) for part in path.rglob("*"))
+    return [path for path in (*named, *parts) if str(path) == "-" or os.path.isfile(path)]  # noqa: PTH113
 
 
 def name_of(paths: Sequence[PathLike]) -> str:
@@ -109,8 +175,8 @@ def is_partitioned(paths: list[Any]) -> bool:
     """Whether these are folders of Parquet files, or several such files."""
     if not all(isinstance(path, str | os.PathLike) for path in paths):
         return False
-    files = [Path(path) for path in paths if not Path(path).is_dir()]
-    are_parquet = all(file.suffix.lower() in _PARQUET for file in files)
+    files = [Source(path) for path in paths if not _is_folder(path)]
+    are_parquet = all(file.extension in _PARQUET for file in files)
     return are_parquet and (len(paths) > 1 or len(files) < len(paths))
 
 
@@ -118,20 +184,45 @@ def _parts(folder: Path) -> list[Source]:
     """As Hive lays them out: a subfolder `name=value` gives a column, and `_` or `.` hides."""
     from urllib.parse import unquote
 
-    parts = []
+    table = folder.absolute()
+    while "=" in table.name:
+        _require_unversioned(table := table.parent)
+    parts, walked = [], set()
     for parent, subfolders, names in os.walk(folder, onerror=_refuse, followlinks=True):
-        subfolders[:] = [name for name in subfolders if "=" in name or name[0] not in "_."]
+        _require_unversioned(Path(parent))
         pairs = (name.split("=", 1) for name in Path(parent).relative_to(folder).parts)
         keys = {
             unquote(pair[0]): unquote(pair[1]).replace("__HIVE_DEFAULT_PARTITION__", "")
             for pair in pairs
             if len(pair) == 2
         }
-        shown = (name for name in names if name[0] not in "_." and name.lower().endswith(_PARQUET))
-        parts += [Source(Path(parent, name), keys) for name in shown]
+        place = (_identity(Path(parent)), *keys.items())
+        subfolders[:] = sorted(name for name in subfolders if "=" in name or name[0] not in "_.")
+        if place in walked:  # through a link, perhaps in a circle
+            subfolders.clear()
+            continue
+        walked.add(place)
+        for file in (Source(Path(parent, name), keys) for name in names if name[0] not in "_."):
+            if file.extension in _PARQUET:
+                parts.append(file)
+            elif file.extension in _OTHER_DATA:
+                raise InputError(
+                    f"{folder} is a folder, which is read as Parquet, but it holds {file.name}. "
+                    "Name the files to read."
+                )
     if not parts:
         raise InputError(f"{folder} is a folder, and holds no .parquet file. Name the files.")
     return sorted(parts, key=lambda part: part.name)
+
+
+def _require_unversioned(folder: Path) -> None:
+    """Such a table keeps deleted and replaced rows in its files. Only its log tells them apart."""
+    for pattern, kind in _VERSIONED.items():
+        if any(folder.glob(pattern)):
+            raise InputError(
+                f"{folder} is {kind} table, whose files hold its old versions too. Read it with "
+                "its own library and give hui the data frame, or export it as plain Parquet."
+            )
 
 
 def _refuse(error: OSError) -> None:

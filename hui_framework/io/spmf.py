@@ -3,7 +3,7 @@
 import codecs
 import mmap
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -17,13 +17,20 @@ from hui_framework.io.labels import distinct_names, number_items
 from hui_framework.io.lexicon import Lexicon
 from hui_framework.io.limits import MOST_PLACES, require_few_cells, require_few_items, too_large
 from hui_framework.io.sources import Source
+from hui_framework.io.spmf_doubts import Line, Units, is_cut_off, is_marked, marked_data
 from hui_framework.io.spmf_lines import SMALL, Block, parse_block
+from hui_framework.jit import Array
 from hui_framework.parallel import in_order
 
 LONGEST_LINE = 64 * 2**20  # bytes
 _LARGEST_BLOCK = 2**20  # bytes
 _FORM = "Each line must be items:total:utilities, such as '1 2 3:10:5 3 2'."
+_TAIL = 2**12  # bytes
 _LINE = re.compile(rb"[^\r\n]*")
+_MARKED_LINE = re.compile(rb"(?<![^\r\n])[ \t]*([#%@][^\r\n]*)")
+_NAME = re.compile(rb"(?i)@ITEM\s*=\s*(.+?)\s*=\s*(.+?)\s*")
+_PLACES = re.compile(rb"(?i)@PLACES\s*=\s*(.*?)\s*")
+_CONVERTED = b"@CONVERTED_FROM_TEXT"
 
 
 @dataclass
@@ -33,22 +40,28 @@ class _Parsed:
     small_end: int
     has_tabs: bool
     names: list[tuple[bytes, bytes]]  # from @ITEM lines
-    places: int  # from a @PLACES line
+    remarks: list[tuple[int, int, bytes]]  # other marked lines that matter: line, rows before, text
     fault: tuple[int, str] | None  # a line of the block, and what is wrong there
     spaced: tuple[int, str] | None  # a fault, unless the file separates items by tabs
+    tail: bytes  # its last lines
 
 
 class _Reader:
-    def __init__(self, threads: int) -> None:
-        self.threads = threads
+    def __init__(self, threads: int, data_lines: Set[bytes] = frozenset()) -> None:
+        """`data_lines` are transactions, though they start as comments do."""
+        self.threads, self._data_lines = threads, data_lines
         self.small_used = np.zeros(SMALL + 1, np.uint8)  # the last: some line was read twice
         self.small_end = self.cells = 0
         self.lexicon = Lexicon()
         self.parts: list[Part] = []
         self.names: dict[bytes, bytes] = {}
+        self._doubtful: dict[bytes, str] = {}  # comments that read as transactions, and where
+        self._renumbered: set[str] = set()  # the files whose item numbers stand only for names
+        self._unnamed: set[str] = set()  # those with transactions and no names
 
     def add(self, source: Source) -> None:
-        line, has_tabs, spaced, first_part, places = 1, False, None, len(self.parts), 0
+        line, rows, has_tabs, spaced, first_part = 1, 0, False, None, len(self.parts)
+        units, tails, has_names = Units(), (b"", b""), False
         with source.open() as file:
             size = min(_LARGEST_BLOCK, max(2**16, 1 + source.size // self.threads))
             threads = self.threads if source.size > size else 1
@@ -59,9 +72,11 @@ class _Reader:
                     spaced = _at_line(source, line, *parsed.spaced)
                 for code, name in parsed.names:
                     self._name(source, code, name)
-                line += parsed.line_count
-                places = places or parsed.places
-                has_tabs |= parsed.has_tabs
+                for offset, rows_before, text in parsed.remarks:
+                    self._remark(source, line + offset, rows + rows_before, text, units)
+                line, rows = line + parsed.line_count, rows + len(parsed.part.ends)
+                has_tabs, has_names = has_tabs or parsed.has_tabs, has_names or bool(parsed.names)
+                tails = tails[1], parsed.tail
                 self.parts.append(parsed.part)
                 self.cells += len(parsed.part.codes)
                 require_few_cells(self.cells, source.name)
@@ -69,7 +84,28 @@ class _Reader:
                 self.small_end = max(self.small_end, parsed.small_end)
         if spaced and not has_tabs:
             raise spaced
-        for part in self.parts[first_part:] if places else ():
+        if is_cut_off(b"".join(tails)[:-1]):
+            cause = "it has no end and does not add up to its total, so the file seems cut off."
+            raise _at_line(source, line, -1, f"{cause} If it is whole, end the line.")
+        if rows and not has_names:
+            self._unnamed.add(source.name)
+        self._scale(self.parts[first_part:], units.places(rows), source)
+
+    def _remark(self, source: Source, line: int, rows: int, text: bytes, units: Units) -> None:
+        place = f"{source.name}, line {line}"
+        if text.startswith(_CONVERTED):
+            self._renumbered.add(source.name)
+            units.declare(None, rows, place)
+        elif declared := _PLACES.fullmatch(text):
+            if not re.fullmatch(rb"\d\d?", declared[1]):
+                raise InputError(f"{place}: @PLACES takes a number of decimal places, such as 2.")
+            units.declare(int(declared[1]), rows, place)
+        else:
+            self._doubtful.setdefault(text, place)
+
+    @staticmethod
+    def _scale(parts: list[Part], places: int, source: Source) -> None:
+        for part in parts if places else ():
             part.places = np.uint8(places) + (
                 part.places if len(part.places) else np.zeros(len(part.codes), np.uint8)
             )
@@ -77,6 +113,14 @@ class _Reader:
                 raise InputError(
                     f"{source.name}: @PLACES makes more than {MOST_PLACES} decimal places."
                 )
+
+    def overlooked_lines(self) -> set[bytes]:
+        """The lines that were skipped as comments, and that the rest shows to be transactions."""
+        if not self._doubtful:
+            return set()
+        words, small = self.lexicon.words(), np.flatnonzero(self.small_used[:SMALL]).tolist()
+        known = {*words, *(b"%d" % number for number in small)}
+        return marked_data(self._doubtful, known, is_marked(words))
 
     def _name(self, source: Source, code: bytes, name: bytes) -> None:
         if self.names.setdefault(code, name) != name:
@@ -89,20 +133,22 @@ class _Reader:
         text = np.frombuffer(padded, np.uint8)[:-8]
         most = len(text) // 2 + 1  # tokens
         # Mapped, so that unused pages cost nothing and used ones go back to the system.
-        room = np.frombuffer(mmap.mmap(-1, 33 * most, access=mmap.ACCESS_COPY), np.uint8)
+        room = np.frombuffer(mmap.mmap(-1, 37 * most, access=mmap.ACCESS_COPY), np.uint8)
         ends, digits = room[: 16 * most].view(np.int64).reshape(2, most)
-        codes, directives, *_ = numbers = (
-            room[16 * most : 32 * most].view(np.int32).reshape(4, most)
-        )
+        numbers = room[16 * most : 36 * most].view(np.int32)
+        codes, marked = numbers[:most], numbers[most : 3 * most]
+        found = _MARKED_LINE.finditer(padded) if self._data_lines else ()
+        data_lines = [line.start(1) for line in found if bytes(line[1]) in self._data_lines]
         block = Block(
             text=text,
             small_used=self.small_used,
             ends=ends,
             codes=codes,
             digits=digits,
-            places=(places := room[32 * most :]),
-            word_bounds=numbers[2:].ravel(),
-            directives=directives,
+            places=(places := room[36 * most :]),
+            word_bounds=numbers[3 * most :],
+            marked=marked,
+            data_lines=np.array([*data_lines, -1], np.int32),
         )
         parse_block(block)
         rows = block.row_count
@@ -114,9 +160,7 @@ class _Reader:
             numbers = self.lexicon.number(text, block.word_bounds[: 2 * block.word_count])
             words = part.codes < 0
             part.codes[words] = SMALL + numbers[-1 - part.codes[words]]
-        declared = [_line_at(padded, at) for at in directives[: block.directive_count]]
-        scales = (re.fullmatch(rb"@PLACES=(\d\d?)\s*", line) for line in declared)
-        named = (re.fullmatch(rb"(?i)@ITEM\s*=\s*(.+?)\s*=\s*(.+?)\s*", line) for line in declared)
+        names, remarks = _marked_lines(padded, marked[: 2 * block.marked_count].reshape(-1, 2))
         spaced = None
         if block.spaced_line and not block.has_tabs:
             spaced = block.spaced_line - 1, _uneven(padded.splitlines()[block.spaced_line - 1])
@@ -124,16 +168,23 @@ class _Reader:
             part,
             block.line_count,
             min(SMALL, 1 + int(part.codes.max(initial=0))),
-            block.has_tabs,
-            [(match[1], match[2]) for match in named if match],
-            next((int(match[1]) for match in scales if match), 0),
+            block.has_tabs or any(b"\t" in text for *_, text in remarks),
+            names,
+            remarks,
             (block.line_count, _describe_fault(block, padded)) if block.fault else None,
             spaced,
+            bytes(padded[padded.rfind(b"\n", 0, -_TAIL) + 1 : -8]),
         )
 
     def database(self, source: str) -> Database:
         if not any(len(part.codes) for part in self.parts):
             raise InputError(f"{source} holds no transactions. {_FORM}")
+        if self._renumbered and self._unnamed - self._renumbered:
+            raise InputError(
+                f"The item numbers in {min(self._renumbered)} stand for names, and those in "
+                f"{min(self._unnamed - self._renumbered)} do not. Convert each file to .csv, and "
+                "read those together."
+            )
         if self.small_used[SMALL]:  # a number inside a name was first taken for an item
             self.small_used[:] = 0
             for part in self.parts:
@@ -169,7 +220,26 @@ def read_spmf(sources: Sequence[Source], threads: int) -> Database:
     reader = _Reader(threads)
     for source in sources:
         reader.add(source)
+    if data_lines := reader.overlooked_lines():
+        reader = _Reader(threads, data_lines)
+        for source in sources:
+            reader.add(source)
     return reader.database(", ".join(source.name for source in sources))
+
+
+def _marked_lines(
+    text: bytearray, marked: Array
+) -> tuple[list[tuple[bytes, bytes]], list[tuple[int, int, bytes]]]:
+    """`_Parsed.names` and `_Parsed.remarks`."""
+    names, remarks, counted, offset = [], [], 0, 0
+    for at, rows_before in marked.tolist():
+        line = _line_at(text, at)
+        if name := _NAME.fullmatch(line):
+            names.append((name[1], name[2]))
+        elif line.startswith(_CONVERTED) or _PLACES.fullmatch(line) or Line.parse(line):
+            counted, offset = at, offset + len((text[counted:at] + b".").splitlines()) - 1
+            remarks.append((offset, rows_before, line))
+    return names, remarks
 
 
 def _blocks(file: BinaryIO, size: int, name: str) -> Iterator[bytearray]:

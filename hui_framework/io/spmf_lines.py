@@ -26,11 +26,12 @@ class Block(Record):
     digits: Int64s
     places: Bytes  # zeroed
     word_bounds: Int32s  # start, end, start, ...
-    directives: Int32s  # where each @ line starts
+    marked: Int32s  # for each line that starts with #, % or @: where, and the rows before it
+    data_lines: Int32s  # where such lines start that are transactions after all, and then -1
     line_count: int
     row_count: int
     word_count: int
-    directive_count: int
+    marked_count: int
     has_decimals: bool
     has_tabs: bool  # between items
     spaced_line: int  # 1 + the first line whose only item holds a space
@@ -241,10 +242,14 @@ def parse_block(block: Block) -> None:
     at = 0
     while at < len(text):
         at = block.line_start = _skip_blanks(text, at)
-        if text[at] == AT:
-            block.directives[block.directive_count] = at
-            block.directive_count += 1
-        elif not (_ends_line(text[at]) or text[at] == HASH or text[at] == PERCENT):
+        is_marked = (text[at] == AT) | (text[at] == HASH) | (text[at] == PERCENT)
+        if is_marked and block.data_lines[0] != at:
+            block.marked[2 * block.marked_count] = at
+            block.marked[2 * block.marked_count + 1] = block.row_count
+            block.marked_count += 1
+        elif not _ends_line(text[at]):
+            if is_marked:
+                block.data_lines = block.data_lines[1:]
             at = _read_transaction(block, at)
             if block.fault:
                 return

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from hui_framework.itemsets import Itemsets
 from hui_framework.jit import Array, Bytes, Int32s, Int64s, Record, kernel
 from hui_framework.jit.primitives import load_word, outlined, store_word
+from hui_framework.lazy import cached_property
 from hui_framework.parallel import Spare
 
 _POINT, _ZERO = b".0"

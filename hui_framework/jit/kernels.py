@@ -11,7 +11,6 @@ import types
 import typing
 from collections.abc import Callable, Generator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from hui_framework.errors import PluginError
@@ -19,6 +18,7 @@ from hui_framework.jit import layouts, machine_code
 from hui_framework.jit.layouts import Lane, SpanOf, TupleOf
 from hui_framework.jit.primitives import OUT_OF_MEMORY, RAISED, Entry, check_status
 from hui_framework.jit.reach import Reach
+from hui_framework.lazy import cached_property
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -47,6 +47,12 @@ class _Compiler:
 
 
 compiler = _Compiler()
+if hasattr(os, "register_at_fork"):  # a child must not inherit the lock from a thread that it lacks
+    os.register_at_fork(
+        before=compiler.lock.acquire,
+        after_in_parent=compiler.lock.release,
+        after_in_child=compiler.lock.release,
+    )
 
 
 def entry_address(function: Callable[..., Any], arguments: TupleOf, variant: Variant) -> int:
@@ -56,9 +62,13 @@ def entry_address(function: Callable[..., Any], arguments: TupleOf, variant: Var
     with compiler.lock:
         started, compiler.is_busy = time.perf_counter(), True
         try:
-            key = Reach(function, arguments, repr(variant), machine_code.toolchain_digest()).digest
-            if key not in compiler.addresses:
-                code = machine_code.fetch(key) or _compile(function, arguments, variant, key)
+            reach = Reach(function, arguments, repr(variant), machine_code.toolchain_digest())
+            if (key := reach.identity()) not in compiler.addresses:
+                code = machine_code.fetch(key) if reach.is_complete else None
+                if code is None:
+                    code = _compile(function, arguments, variant, key)
+                    if code.portable and reach.is_complete:
+                        machine_code.save(key, code)
                 compiler.addresses[key] = machine_code.link(code)
             return compiler.addresses[key]
         finally:
@@ -73,10 +83,7 @@ def _compile(
     compiler.compiled += 1
     from hui_framework.jit.backend.compiler import compile_entry
 
-    code = compile_entry(function, arguments, variant, f"hui_{function.__name__}_{key[:24]}")
-    if code.portable:
-        machine_code.save(key, code)
-    return code
+    return compile_entry(function, arguments, variant, f"hui_{function.__name__}_{key[:24]}")
 
 
 def arguments_of(function: Callable[..., Any]) -> TupleOf:

@@ -17,6 +17,7 @@ _PRIMITIVES = (
     "hui_framework.jit.primitives",
     "hui_framework.jit.simd",
 )  # in the toolchain's digest
+_pinned: dict[int, object] = {}  # kept alive, so that no other object takes an address in a key
 
 
 def is_library(module_name: str | None) -> bool:
@@ -49,9 +50,22 @@ class Reach:
     def __init__(self, *roots: object, open_own_records: bool = False) -> None:
         self._open_own_records = open_own_records
         self.functions: list[types.FunctionType] = []
+        self._opaque: list[object] = []  # they carry code of their own, which no digest covers
         self._seen: dict[int, int] = {}
         parts = [part for root in roots for part in self._describe(root, set())]
         self.digest = hashlib.sha256(repr(parts).encode()).hexdigest()
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether the digest covers all the code, so that it may be trusted by another process."""
+        return not self._opaque
+
+    def identity(self) -> str:
+        """The digest, made good for this process by the addresses of what it does not cover."""
+        if self.is_complete:
+            return self.digest
+        _pinned.update({id(value): value for value in self._opaque})
+        return hashlib.sha256(repr((self.digest, [*map(id, self._opaque)])).encode()).hexdigest()
 
     def _describe(self, value: Any, names: set[str]) -> Iterator[object]:
         function = python_function(value)
@@ -74,7 +88,7 @@ class Reach:
             yield value.co_code, value.co_names, value.co_varnames, value.co_exceptiontable
             yield value.co_argcount, value.co_kwonlyargcount, value.co_freevars
             yield from self._describe(value.co_consts, names)
-        elif isinstance(value, np.ndarray):
+        elif isinstance(value, np.ndarray | np.void):
             yield str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).digest()
         elif isinstance(value, tuple):
             yield getattr(value, "_fields", None), len(value)
@@ -87,6 +101,10 @@ class Reach:
             yield from self._describe(tuple(vars(value).values()), names)
         elif isinstance(value, enum.EnumType):
             yield repr(list(value))
+        elif _carries_code(value):
+            self._opaque.append(value)
+            yield getattr(value, "__qualname__", None) or repr(value)
+            yield from self._describe(getattr(value, "__wrapped__", None), names)
         elif isinstance(value, type | types.FunctionType):
             yield value.__module__, value.__qualname__, getattr(value, "_fields", None)
             yield repr(getattr(value, "_field_defaults", None))
@@ -117,6 +135,20 @@ class Reach:
         for name, getter in properties_of(kind).items():
             yield name
             yield from self._describe(getter, set())
+
+
+def _carries_code(value: object) -> bool:
+    """Such as numba's vectorize, cfunc or jitclass, a C function, or an object with methods."""
+    if isinstance(value, type):
+        is_known = is_library(value.__module__) or value.__module__.startswith("hui_framework.")
+        is_data = issubclass(value, tuple | BaseException)
+        return type(value).__module__.startswith("numba") or not (is_known or is_data)
+    if isinstance(value, types.FunctionType | types.BuiltinFunctionType | np.ufunc):
+        return False
+    maker = type(value).__module__
+    if maker.startswith(("numpy", "numba.core.types", "typing")) or isinstance(value, enum.Enum):
+        return False
+    return callable(value) or not (is_library(maker) or maker.startswith("hui_framework."))
 
 
 def _is_own_record(value: Any) -> bool:

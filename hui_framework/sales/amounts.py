@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hui_framework.io.decimals import float_decimals, short_decimals
+from hui_framework.io.decimals import (
+    LONGEST_MEANT,
+    MOST_MEANT_PLACES,
+    float_decimals,
+    short_decimals,
+)
 from hui_framework.io.limits import LARGEST_TOTAL, MOST_PLACES, too_large
 from hui_framework.io.spmf_lines import Block, parse_numbers
 from hui_framework.jit import Array
+from hui_framework.lazy import cached_property
 from hui_framework.sales.columns import as_flags, encoded, end_to_end, matching
 
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|kr|zł)"
+_CODES = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "ZŁ": "PLN"}
 _SPACE = r"[\s\x{a0}\x{202f}]"
 _ACCOUNTING_ZERO = rf"^(?:(?:{_CURRENCY}){_SPACE}*-|-{_SPACE}*(?:{_CURRENCY}))$"
 
@@ -38,9 +44,14 @@ class Amounts:
     places: int
     floats: Array | None = None  # kept while the numbers came from floats
 
-    def take(self, rows: Array) -> Amounts:
+    @staticmethod
+    def whole(values: Array) -> Amounts:
+        return Amounts(values.astype(np.int64), 0)
+
+    def take(self, rows: Array | slice) -> Amounts:
         digits, floats = (
-            None if part is None else part[rows] for part in (self.digits, self.floats)
+            None if part is None else part[rows] if isinstance(rows, slice) else part.take(rows)
+            for part in (self.digits, self.floats)
         )
         return Amounts(digits, self.places, floats)
 
@@ -116,20 +127,25 @@ class Amounts:
 class NumberColumn:
     """Each distinct cell is parsed once."""
 
-    def __init__(self, column: Any) -> None:
-        self._is_float = pa.types.is_floating(column.type) and column.type == pa.float64()
-        is_typed = pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
-        self._is_typed = is_typed or pa.types.is_decimal(column.type)
+    def __init__(self, column: Any, takes_percent: bool = False) -> None:
         self.rows, distinct = encoded(column)
+        kind = distinct.type
+        self._is_exact = pa.types.is_integer(kind) or pa.types.is_decimal(kind)
+        self._is_typed = self._is_exact or pa.types.is_floating(kind)
         self.cells = pc.fill_null(pc.utf8_trim_whitespace(distinct.cast(pa.string())), "")
-        self._floats = distinct.to_numpy(zero_copy_only=False) if self._is_float else None
+        self._floats = distinct.to_numpy(zero_copy_only=False) if kind == pa.float64() else None
         self.is_empty: Array = as_flags(pc.equal(self.cells, ""))
+        if self._floats is not None:
+            self.is_empty = self.is_empty | np.isnan(self._floats)
+        self._takes_percent = takes_percent
 
     @cached_property
     def _bare(self) -> Any:
         """Without currency, and with any kind of minus put first."""
         bare = self.cells
-        if pc.any(pc.match_substring_regex(bare, r"[^-0-9.,]|.-")).as_py():
+        if self._takes_percent:
+            bare = pc.replace_substring_regex(bare, f"{_SPACE}*%$", "")
+        if not self._is_typed and pc.any(pc.match_substring_regex(bare, r"[^-0-9.,]|.-")).as_py():
             for pattern, replacement in (
                 (_ACCOUNTING_ZERO, "0"),
                 (rf"^([^0-9]*?){_SPACE}*(?:{_CURRENCY}){_SPACE}*", r"\1"),
@@ -161,13 +177,10 @@ class NumberColumn:
         return None if self._is_typed or not len(cells) else int(cells[0])
 
     def currencies(self) -> list[str]:
-        if self._bare is self.cells:
-            return []
-        signs = pc.extract_regex(self.cells, f"(?P<sign>{_CURRENCY})").drop_null().field("sign")
-        return sorted(signs.unique().to_pylist())
+        return [] if self._bare is self.cells else currencies_in(self.cells)
 
-    def amounts(self, mark: str, source: str) -> Amounts:
-        """By distinct cell. A cell that is no number counts as 0."""
+    def amounts(self, mark: str, source: str, is_exact: bool = False) -> Amounts:
+        """By distinct cell. One that is no number is 0. `is_exact` text is no printed float."""
         if self._floats is not None:
             return _from_floats(np.where(self.fits["."], self._floats, 0.0))
         mark = "." if self._is_typed else mark
@@ -182,13 +195,25 @@ class NumberColumn:
             places=(places := np.zeros(len(numbers), np.uint8)),
         )
         parse_numbers(block)
-        # Sixteen digits, half of them or more after the point, is how binary floats are printed.
-        is_printed = bool(((np.abs(digits) >= 10**15) & (places >= 8)).any())
-        if is_printed or block.fault:
+        is_long = (np.abs(digits) >= 10**LONGEST_MEANT) & (places > MOST_MEANT_PLACES)
+        is_printed = block.fault or is_long.any() or places.max() > LONGEST_MEANT
+        if is_printed and not (is_exact or self._is_exact):
             return _from_floats(numbers.cast(pa.float64()).to_numpy())
+        if block.fault:
+            raise too_large(source)
         if aligned := _aligned(digits, places):
             return aligned
         raise too_large(source, int(places.max()))
+
+
+def currencies_in(cells: Any) -> list[str]:
+    signs = pc.extract_regex(cells, f"(?P<sign>{_CURRENCY})").drop_null().field("sign")
+    return sorted(signs.unique().to_pylist())
+
+
+def currency_code(sign: str) -> str:
+    """The same text for two spellings of one currency."""
+    return _CODES.get(sign.upper(), sign.upper())
 
 
 def _from_floats(floats: Array) -> Amounts:

@@ -2,56 +2,154 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from hui_framework.errors import InputError
-from hui_framework.io.formats import TableOptions
+from hui_framework.io.formats import NUMBER_ROLES, TableOptions, option_name
+from hui_framework.jit import Array
 from hui_framework.parallel import for_each
-from hui_framework.sales.amounts import Amounts, NumberColumn
+from hui_framework.sales.amounts import Amounts, NumberColumn, currency_code
+from hui_framework.sales.columns import comparable, matching
+from hui_framework.sales.discounts import share_paid
+from hui_framework.sales.guess_checks import is_the_orders
 from hui_framework.sales.identifiers import TextColumn
+from hui_framework.sales.roles import Roles
 from hui_framework.sales.row_checks import RowChecks
 from hui_framework.sales.sheets import Sheet
+from hui_framework.sales.vocabulary import plain
 
-_NUMBER_ROLES = ("utility", "quantity", "price", "cost")
+_NO_DISCOUNT = r"(?i)^(?:[^1-9a-z]*|no|none|false|null|nan|n/?a|[^1-9]*0[^1-9]*)$"
 
 
-@dataclass
+@dataclass(eq=False)
 class OrderLines:
+    source: str
     texts: dict[str, TextColumn]  # by role
-    numbers: dict[str, Amounts]  # by role, and then by row
+    numbers: dict[str, Amounts]  # by role, and then by row. A discount rate is the share paid
+    occasions: dict[str, Any]  # the Arrow columns of days and shops, by name
+    currencies: dict[str, str]  # each with a place that names it
     skipped: int
 
 
-def read_lines(
-    sheet: Sheet, chosen: Mapping[str, int], options: TableOptions, threads: int
-) -> OrderLines:
-    is_number = [role in _NUMBER_ROLES for role in chosen]
-    loaded = dict(zip(chosen, sheet.load(list(chosen.values()), is_number), strict=True))
-    if not len(loaded["item"]):
+def read_lines(sheet: Sheet, roles: Roles, options: TableOptions, threads: int) -> OrderLines:
+    wanted = [(role, index) for role, indexes in roles.columns.items() for index in indexes]
+    wanted += [("discounts", index) for index in roles.discounts]
+    wanted += [("currencies", index) for index in roles.currencies]
+    indexes = [*(index for _, index in wanted), *roles.occasions]
+    are_numbers = [role in NUMBER_ROLES for role, _ in wanted] + [False] * len(roles.occasions)
+    loaded = sheet.load(indexes, are_numbers)
+    if not len(loaded[0]):
         raise InputError(f"{sheet.source} has no rows below its header.")
 
-    def convert(role: str) -> Any:
+    def convert(at: int) -> Any:
+        role, index = wanted[at]
         try:
-            return (NumberColumn if role in _NUMBER_ROLES else TextColumn)(loaded[role])
+            if role in NUMBER_ROLES:
+                return NumberColumn(loaded[at], takes_percent=role == "discount_rate")
+            return TextColumn.of(loaded[at])
         except MemoryError:
             raise
         except pa.ArrowException:
-            name = sheet.names[chosen[role]]
             raise InputError(
-                f"{sheet.source}: the column {name} holds {loaded[role].type}, not text or numbers."
+                f"{sheet.source}: the column {sheet.names[index]} holds {loaded[at].type}, not "
+                "text or numbers."
             ) from None
 
-    columns = dict(zip(chosen, for_each(convert, list(chosen), threads), strict=True))
-    checks = RowChecks(sheet, chosen, columns, options.decimal)
+    columns: dict[str, list[Any]] = {}
+    for (role, _), column in zip(
+        wanted, for_each(convert, range(len(wanted)), threads), strict=True
+    ):
+        columns.setdefault(role, []).append(column)
+    discounts, currencies = columns.pop("discounts", []), columns.pop("currencies", [])
+    numbers = {role: columns.pop(role)[0] for role in NUMBER_ROLES if role in columns}
+    checks = RowChecks(sheet, roles, columns, numbers, options.decimal)
     kept, skipped = checks.good_rows(options.skip_bad_rows)
-    for text in checks.texts.values():
-        text.rows, text.is_whole = text.rows[kept], isinstance(kept, slice)
-    amounts = {
-        role: column.amounts(checks.marks[role], sheet.source).take(column.rows[kept])
-        for role, column in checks.numbers.items()
-    }
-    return OrderLines(checks.texts, amounts, skipped + sheet.skipped())
+    for index, column in zip(roles.discounts, discounts, strict=True):
+        _require_no_discount(checks, sheet, roles, index, column)
+    amounts = {role: checks.amounts(role) for role in numbers}
+    if "discount_rate" in amounts:
+        amounts["discount_rate"] = _share_paid(checks, sheet, roles, amounts, numbers, kept)
+    occasions = zip(roles.occasions, loaded[len(wanted) :], strict=True)
+    lines = OrderLines(
+        sheet.source,
+        {role: key.take(kept) for role, key in checks.keys.items()},
+        {role: values.take(kept) for role, values in amounts.items()},
+        {
+            sheet.names[index].strip(): comparable(column)
+            if isinstance(kept, slice)
+            else comparable(column).take(kept)
+            for index, column in occasions
+            if not pa.types.is_nested(column.type)
+        },
+        checks.currencies(),
+        skipped + sheet.skipped(),
+    )
+    for index, column in zip(roles.currencies, currencies, strict=True):
+        for cell in filter(None, column.cells.to_pylist()):
+            place = f"{cell} in {sheet.source}, column {sheet.names[index].strip()}"
+            lines.currencies.setdefault(currency_code(cell), place)
+    for role in roles.guessed & {"utility", "price"}:
+        _require_line_amounts(lines, role, sheet.names[roles.columns[role][0]].strip())
+    return lines
+
+
+def _require_no_discount(
+    checks: RowChecks, sheet: Sheet, roles: Roles, index: int, column: TextColumn
+) -> None:
+    """Only the user knows whether it is an amount or a rate, or is taken off already."""
+    if (has_one := ~matching(column.cells, _NO_DISCOUNT)[column.rows]).any():
+        name = sheet.names[index].strip()
+        as_guessed = " ".join(
+            f"{option_name(role)} {sheet.names[roles.columns[role][0]].strip()!r}"
+            for role in NUMBER_ROLES
+            if role in roles.columns
+        )
+        raise checks.error(
+            index,
+            int(has_one.argmax()),
+            f"there is a discount. Take it off with --discount {name!r} if it is an amount for "
+            f"the line, or with --discount-rate {name!r} if it is a share of the price. To leave "
+            f"it out, give {as_guessed}.",
+        )
+
+
+def _share_paid(
+    checks: RowChecks,
+    sheet: Sheet,
+    roles: Roles,
+    amounts: dict[str, Amounts],
+    numbers: dict[str, NumberColumn],
+    kept: Array | slice,
+) -> Amounts:
+    index, column = roles.columns["discount_rate"][0], numbers["discount_rate"]
+    paid, is_bad = share_paid(amounts["discount_rate"], column, sheet.names[index], sheet.source)
+    for row in np.arange(len(is_bad))[kept][is_bad[kept]][:1].tolist():
+        raise checks.error(
+            index,
+            row,
+            f"{column.cells[column.rows[row]].as_py()!r} is no rate from 0 to 1. For percentages, "
+            "write 15% or put % in the column's name. For amounts, give --discount.",
+        )
+    return paid
+
+
+def _require_line_amounts(lines: OrderLines, role: str, name: str) -> None:
+    amounts, advice = lines.numbers[role], f"If it is right, give {option_name(role)} {name!r}."
+    values = amounts.as_floats() if amounts.digits is None else amounts.digits
+    if plain(name) in ("utility", "linetotal") or not len(values):
+        return
+    if is_the_orders(lines.texts["transaction"].rows, lines.texts["item"].rows, values, name):
+        raise InputError(
+            f"{lines.source}: the column {name} has one value for each order, so it seems to be "
+            "the order's and not the line's. Name the line's with --utility, or with --quantity "
+            f"and --price. {advice}"
+        )
+    if plain(name) == "margin" and 0 < np.abs(amounts.as_floats()).max() < 1:
+        raise InputError(
+            f"{lines.source}: the column {name} never reaches 1, so it may be a share and not an "
+            f"amount. Name the line's amount with --utility. {advice}"
+        )

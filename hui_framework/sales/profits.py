@@ -14,13 +14,16 @@ from hui_framework.sales.amounts import Amounts
 from hui_framework.sales.frames import frame_sheet
 from hui_framework.sales.identifiers import TextColumn
 from hui_framework.sales.order_lines import read_lines
-from hui_framework.sales.sheets import PLAIN_NAMES, PROFIT_NAMES, Sheet, plain
+from hui_framework.sales.roles import Roles, listed
+from hui_framework.sales.sheets import Sheet
+from hui_framework.sales.vocabulary import plain, recognised
 
 
 @dataclass(frozen=True)
 class Profits:
     row_of: dict[str, int]  # by item
     amounts: Amounts
+    currencies: dict[str, str]
 
     def of(self, items: TextColumn, source: str) -> Amounts:
         """The unit profit on each line."""
@@ -44,31 +47,33 @@ def read_profits(
     if isinstance(given, str | os.PathLike):
         sheet = open_source(Source(given), own)
     else:
-        is_plain = isinstance(given, Mapping)
-        sheet = frame_sheet(
-            {"item": list(map(str, given)), "profit": list(given.values())} if is_plain else given
-        )
-    item_names = PLAIN_NAMES["item"] | {plain(options.item)}
-    item, profit = (
-        [i for i, name in enumerate(sheet.names) if plain(name) in known]
-        for known in (item_names, PROFIT_NAMES)
-    )
-    item = [i for i in item if plain(sheet.names[i]) == plain(options.item)] or item
-    # A price stands for the profit only where the table knows of nothing better.
-    prices = [i for i in profit if plain(sheet.names[i]) in PLAIN_NAMES["price"]]
-    if len(profit) > len(prices) or any("cost" in plain(name) for name in sheet.names):
-        profit = [i for i in profit if i not in prices]
-    if len(sheet.names) == 2 and len(item) + len(profit) == 1:
-        item, profit = item or [1 - profit[0]], profit or [1 - item[0]]
-    if len(item) != 1 or len(profit) != 1:
-        raise InputError(
-            f"{sheet.source}: a table of profits needs a header with one column 'item' and one "
-            f"'profit'. The columns are: {', '.join(sheet.names)}."
-        )
-    lines = read_lines(sheet, {"item": item[0], "utility": profit[0]}, own, 1)
+        if isinstance(given, Mapping) or getattr(given, "ndim", 2) == 1:
+            given = {
+                "item": [key for key, _ in given.items()],
+                "profit": [value for _, value in given.items()],
+            }
+        sheet = frame_sheet(given)
+    lines = read_lines(sheet, _roles(sheet, options), own, 1)
     amounts, row_of, column = lines.numbers["utility"], dict[str, int](), lines.texts["item"]
     values = amounts.as_floats() if amounts.digits is None else amounts.digits
     for row, code in enumerate(column.cells.take(column.rows).to_pylist()):
         if values[row_of.setdefault(code, row)] != values[row]:
             raise InputError(f"{sheet.source}: the item {code!r} has two different profits.")
-    return Profits(row_of, amounts)
+    return Profits(row_of, amounts, lines.currencies)
+
+
+def _roles(sheet: Sheet, options: TableOptions) -> Roles:
+    """The item goes by the same columns as in the sales, or else by a plain name."""
+    names, keys = sheet.names, list(map(plain, options.columns("item")))
+    item = [at for key in keys for at, name in enumerate(names) if plain(name) == key]
+    item = item if item and len(item) == len(keys) else recognised("item", names)
+    profit = recognised("unit profit", names)
+    if len(names) == 2 and len(profit) == 1 and not item:
+        item = [1 - profit[0]]
+    if len(item) not in (1, len(keys) or 1) or len(profit) != 1:
+        raise InputError(
+            f"{sheet.source}: a table of profits needs a header with one column 'item' and one "
+            f"'profit'. No other column, such as a price, is taken for the profit: rename it if "
+            f"you mean that. {listed(names)}"
+        )
+    return Roles({"item": item, "utility": profit})

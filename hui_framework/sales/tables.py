@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,19 +14,24 @@ from hui_framework.database import Database
 from hui_framework.errors import InputError, count_of
 from hui_framework.io.assemble import Part, assemble
 from hui_framework.io.formats import TableOptions
-from hui_framework.io.labels import distinct_names, number_items
 from hui_framework.io.limits import require_few_cells, require_few_items
 from hui_framework.jit import Array, Int32s, Int64s, kernel
 from hui_framework.notices import notice
 from hui_framework.parallel import even_ranges
 from hui_framework.sales.amounts import Amounts
-from hui_framework.sales.columns import encoded
-from hui_framework.sales.identifiers import TextColumn
+from hui_framework.sales.discounts import as_deductions
+from hui_framework.sales.identifiers import shared_codes
+from hui_framework.sales.item_names import LabelCounts, name_items
+from hui_framework.sales.joining import (
+    require_no_overlap,
+    require_one_currency,
+    require_same_spelling,
+)
+from hui_framework.sales.occasions import occasions_of, require_one_occasion
 from hui_framework.sales.order_lines import OrderLines, read_lines
 from hui_framework.sales.profits import Profits
-from hui_framework.sales.sheets import Sheet, choose_columns
-
-LabelCounts: TypeAlias = Counter[tuple[str, str]]  # lines, by item code and label
+from hui_framework.sales.roles import Roles, with_roles
+from hui_framework.sales.sheets import Sheet
 
 _PART_CELLS = 1 << 20
 
@@ -45,6 +48,9 @@ class Sales:
     places: Array  # as in `Part`
     label_counts: LabelCounts
     skipped: int
+    currencies: dict[str, str]
+    occasions: dict[str, Array]  # by column name, and then by transaction
+    is_converted: bool
 
     def database(
         self, labels: Sequence[str], item_of: Array, source: str, threads: int
@@ -61,55 +67,63 @@ def read_tables(
     threads: int,
 ) -> Database:
     """Lines with the same transaction belong together, in whichever file they lie."""
-    sales = load_sales(with_columns(sheets, options), source, options, profits, threads)
+    sales = load_sales(with_roles(sheets, options), source, options, profits, threads)
     require_lines(source, len(sales.items), sales.skipped, options)
-    labels, item_of, aliases = name_items(sales.codes, sales.label_counts)
+    labels, item_of, aliases = name_items(sales.codes, sales.label_counts, sales.is_converted)
     return replace(sales.database(labels, item_of, source, threads), aliases=aliases)
 
 
-def with_columns(
-    sheets: Iterable[Sheet], options: TableOptions
-) -> Iterator[tuple[Sheet, dict[str, int]]]:
-    """Each sheet with its choice of columns. A guess is printed, once for sheets that agree."""
-    last = ""
-    for sheet in sheets:
-        chosen = choose_columns(sheet, options)
-        used = " ".join(f"--{role} {sheet.names[at].strip()!r}" for role, at in chosen.items())
-        if used != last and any(getattr(options, role) is None for role in chosen):
-            notice(f"{sheet.source}: using {used}.")
-        last = used
-        yield sheet, chosen
-
-
 def load_sales(
-    sheets: Iterable[tuple[Sheet, dict[str, int]]],
+    sheets: Iterable[tuple[Sheet, Roles]],
     source: str,
     options: TableOptions,
     profits: Profits | None,
     threads: int,
     volume: float = 0.0,
+    is_piece: bool = False,
 ) -> Sales:
-    """`volume` is the size of all the utilities, if these sheets hold only some of them."""
-    lines, amounts = [], []
-    for sheet, chosen in sheets:
+    """If these sheets are only a piece of the data, `volume` is the size of all its utilities."""
+    lines, amounts, is_converted, key = [], [], True, ""
+    for sheet, roles in sheets:
         require_few_cells(sheet.row_count or 0, sheet.source)
-        lines.append(read_lines(sheet, chosen, options, threads))
-        amounts.append(_utilities(lines[-1], profits, sheet.source))
+        lines.append(read_lines(sheet, roles, options, threads))
+        amounts.append(_utilities(lines[-1], profits))
+        is_converted &= sheet.is_converted
+        key = sheet.names[roles.columns["transaction"][0]].strip()
     if not lines:
         raise InputError(f"{source} has no rows below its header.")
+    named = [*(part.currencies for part in lines), profits.currencies if profits else {}]
+    require_one_currency(named)
+    require_same_spelling(lines)
     digits, places = Amounts.joined(amounts, source, volume)
-    transactions, ids = _shared_codes([part.texts["transaction"] for part in lines])
-    items, codes = _shared_codes([part.texts["item"] for part in lines])
+    transactions, ids = shared_codes([part.texts["transaction"] for part in lines])
+    items, codes = shared_codes([part.texts["item"] for part in lines])
     require_few_items(len(codes), source)
-    counts: LabelCounts = Counter()
-    if options.label and len(items):
-        labels, texts = _shared_codes([part.texts["label"] for part in lines])
-        counted = pa.array(items.astype(np.int64) << 32 | labels).value_counts()
-        pairs, sizes = (field.to_numpy() for field in counted.flatten())
-        keys = codes.take(pairs >> 32).to_pylist(), texts.take(pairs & 0xFFFFFFFF).to_pylist()
-        counts.update(dict(zip(zip(*keys, strict=True), sizes.tolist(), strict=True)))
-    skipped = sum(part.skipped for part in lines)
-    return Sales(transactions, ids, items, codes.to_pylist(), digits, places, counts, skipped)
+    seen = occasions_of(lines, transactions, len(ids), is_piece)
+    occasions = require_one_occasion(seen, ids, key, source)
+    require_no_overlap(lines, transactions, ids, items, (digits, places), source)
+    counts = _label_counts(lines, items, codes) if options.label and len(items) else Counter()
+    return Sales(
+        transactions,
+        ids,
+        items,
+        codes.to_pylist(),
+        digits,
+        places,
+        counts,
+        sum(part.skipped for part in lines),
+        {code: place for part in named for code, place in part.items()},
+        occasions,
+        is_converted,
+    )
+
+
+def _label_counts(lines: list[OrderLines], items: Array, codes: Any) -> LabelCounts:
+    labels, texts = shared_codes([part.texts["label"] for part in lines])
+    counted = pa.array(items.astype(np.int64) << 32 | labels).value_counts()
+    pairs, sizes = (field.to_numpy() for field in counted.flatten())
+    keys = codes.take(pairs >> 32).to_pylist(), texts.take(pairs & 0xFFFFFFFF).to_pylist()
+    return Counter(dict(zip(zip(*keys, strict=True), sizes.tolist(), strict=True)))
 
 
 def require_lines(source: str, used: int, skipped: int, options: TableOptions) -> None:
@@ -119,62 +133,20 @@ def require_lines(source: str, used: int, skipped: int, options: TableOptions) -
         raise InputError(f"{source} has no order lines that can be used.")
 
 
-def name_items(codes: list[str], counts: LabelCounts) -> tuple[list[str], Array, dict[str, int]]:
-    """The labels, each code's item, and the aliases. An item goes by its most frequent label."""
-    _point_out_lookalikes(codes)
-    if not counts:
-        return *number_items(codes), {}
-    ranked = sorted(counts, key=lambda pair: (counts[pair], pair[1]))
-    commonest = {code: label for code, label in ranked if label}
-    names = distinct_names(codes, [commonest.get(code, code) for code in codes])
-    labels, item_of = number_items(names)
-    return labels, item_of, dict(zip(codes, item_of.tolist(), strict=True))
-
-
-def _point_out_lookalikes(codes: list[str]) -> None:
-    """85123A and 85123a can be two products, or one typed two ways. Only the user knows."""
-    text = unicodedata.normalize("NFKC", "\0".join([*codes, ""]))
-    folded = text.casefold().replace(".\0", "\0").split("\0")[:-1]
-    if len(folded) == len(codes) and (count := len(codes) - len(set(folded))):
-        twin = Counter(folded).most_common(1)[0][0]
-        first, second, *_ = sorted(compress(codes, map(twin.__eq__, folded)))
-        notice(
-            f"{first!r} and {second!r} are counted as different items"
-            + f", as are {count_of(count - 1, 'more lookalike')}" * (count > 1)
-            + ". If they are the same, spell them alike."
-        )
-
-
-def _utilities(lines: OrderLines, profits: Profits | None, source: str) -> Amounts:
-    numbers = lines.numbers
-    if "utility" in numbers:
-        return numbers["utility"]
-    unit = profits.of(lines.texts["item"], source) if profits else numbers["price"]
+def _utilities(lines: OrderLines, profits: Profits | None) -> Amounts:
+    """quantity x (price x the share paid - cost) - discount, with the parts that are given."""
+    numbers, source = lines.numbers, lines.source
+    amounts = profits.of(lines.texts["item"], source) if profits else None
+    amounts = takings = amounts or numbers.get("utility") or numbers["price"]
+    if "discount_rate" in numbers:
+        amounts = amounts.times(numbers["discount_rate"], source)
     if "cost" in numbers:
-        unit = unit.minus(numbers["cost"], source)
-    return numbers["quantity"].times(unit, source)
-
-
-def _shared_codes(columns: list[TextColumn]) -> tuple[Array, Any]:
-    """Number the identifiers that are in use, across files and stray spaces."""
-    if len(columns) == 1 and columns[0].is_distinct and columns[0].is_whole:
-        return columns[0].rows, columns[0].cells
-    used = [np.zeros(len(column.cells), bool) for column in columns]
-    for flags, column in zip(used, columns, strict=True):
-        flags[column.rows] = True
-    cells = pa.concat_arrays(
-        [column.cells.filter(flags) for flags, column in zip(used, columns, strict=True)]
-    )
-    if not len(cells):
-        return np.empty(0, np.int32), cells
-    numbers, distinct = encoded(cells)
-    offsets = np.cumsum([0, *(flags.sum() for flags in used)])
-    by_cell = (
-        numbers[offset + flags.cumsum() - 1] for offset, flags in zip(offsets, used, strict=False)
-    )
-    return np.concatenate(
-        [own[column.rows] for own, column in zip(by_cell, columns, strict=True)]
-    ), distinct
+        amounts = amounts.minus(numbers["cost"], source)
+    if "quantity" in numbers:
+        amounts, takings = numbers["quantity"].times(amounts, source), numbers["quantity"]
+    if "discount" in numbers:
+        amounts = amounts.minus(as_deductions(numbers["discount"], takings, source), source)
+    return amounts
 
 
 @kernel

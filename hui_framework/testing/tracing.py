@@ -59,8 +59,10 @@ def record_search(program: Program, database: Database, threshold: int) -> Trace
             f"The search has more than {MOST_NODES:,} candidates, too many to trace. Raise "
             "--min-utility, or use less data."
         ) from None
-    result = Result(sink.ranked(1), database.labels, database.places, {})
-    return Trace(database, program.algorithm, threshold, watched.visits, result)
+    algorithm = program.algorithm
+    stats = {"algorithm": algorithm.name, "approximate": bool(algorithm.lossy_rules())}
+    result = Result(sink.ranked(1), database.labels, database.places, stats)
+    return Trace(database, algorithm, threshold, watched.visits, result)
 
 
 class _Watched(Program):

@@ -1,10 +1,11 @@
 """Link a kernel with its helpers, optimise it and emit object code."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from llvmlite import binding, ir
-from numba.core import types
+from numba.core import config, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
@@ -17,6 +18,8 @@ from hui_framework.jit.layouts import TupleOf
 from hui_framework.jit.machine_code import MachineCode, target_machine
 from hui_framework.jit.primitives import OUT_OF_MEMORY, RAISED
 
+_SETTINGS = {"BOUNDSCHECK": None, "DISABLE_JIT": 0, "DEBUGINFO_DEFAULT": 0, "DEBUG_NRT": 0}
+
 
 def start_runtime() -> None:
     """Make numba's allocator and C helpers available to loaded code."""
@@ -27,7 +30,7 @@ def start_runtime() -> None:
 def compile_entry(
     function: Callable[..., Any], arguments: TupleOf, variant: Variant, symbol: str
 ) -> MachineCode:
-    with global_compiler_lock:
+    with global_compiler_lock, _own_settings():
         start_runtime()
         argument_types = numba_type(arguments, variant)
         compiled = helper_for(function, variant).compiled(tuple(argument_types))
@@ -44,6 +47,18 @@ def compile_entry(
             content=machine.emit_object(module),
             portable=not any(value.name.startswith("numba.dynamic.globals") for value in values),
         )
+
+
+@contextmanager
+def _own_settings() -> Iterator[None]:
+    """The user's settings of numba are for their own code. Ours is cached for every later run."""
+    config.reload_config()
+    theirs = {name: getattr(config, name) for name in _SETTINGS}
+    vars(config).update(_SETTINGS)
+    try:
+        yield
+    finally:
+        vars(config).update(theirs)
 
 
 def _entry_module(compiled: Any, argument_types: Any, symbol: str) -> Any:

@@ -172,7 +172,7 @@ _helpers: dict[tuple[str, Variant], Helper] = {}
 def helper_for(function: Any, variant: Variant) -> Helper:
     # By content, not identity: a notebook may change a constant under the same function.
     place = (function.__code__.co_filename, function.__code__.co_firstlineno)
-    key = (reach.Reach(function, place).digest, variant)
+    key = (reach.Reach(function, place).identity(), variant)
     if key not in _helpers:
         _helpers[key] = Helper(function, variant)
     return _helpers[key]

@@ -1,156 +1,179 @@
 """CSV and TSV."""
 
 import codecs
-import csv
-import io
+import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import compress, islice
+from mmap import mmap
 from typing import Any, BinaryIO
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from hui_framework.errors import InputError
+from hui_framework.errors import InputError, count_of
 from hui_framework.io.formats import FORMULA_GUARD, TableOptions
-from hui_framework.io.sources import Source
+from hui_framework.io.sources import Source, padded
 from hui_framework.notices import notice
 from hui_framework.sales.sheets import HEADER_ROWS, Sheet, header_row
+from hui_plugins.formats.quotes import PADDING, settle_quotes, unquoted
 
-_DELIMITERS = ",;\t|"
+_DELIMITERS = b",", b";", b"\t", b"|"
 LONGEST_ROW = 2**23  # bytes
 _HEAD = 2**16  # bytes in which the header must lie
+_CONVERTED_HEADER = b'"transaction","item","utility"\n'
+_REST_OF_LINE = re.compile(rb"[^\r\n]*")
+_AMOUNT = re.compile(rb"[^a-z\d]*\d[^a-z]*")
 
 
 def open_sheet(source: Source, options: TableOptions) -> Sheet:
-    with source.open() as file:
-        text = _as_utf8(file.read(), options.encoding, source.name)
-    if b"\0" in text[:_HEAD]:
+    content = _as_utf8(source.read(PADDING), options.encoding, source.name)
+    if b"\0" in content[:_HEAD]:
         raise InputError(f"{source.name} is not text, or is UTF-16 with no mark: give --encoding.")
-    head = text[:_HEAD].splitlines(keepends=True)[:HEADER_ROWS]
-    tried = {mark: [_cells(line, mark) for line in head] for mark in _DELIMITERS}
-    delimiter = max(tried, key=lambda mark: header_row(tried[mark], options)[1])
-    above, score = header_row(tried[delimiter], options)
-    if score == (0, 0):
-        raise InputError(f"{source.name} is empty.")
-    names, body = tried[delimiter][above], memoryview(text)[sum(map(len, head[: above + 1])) :]
-    ragged: list[str] = []
-
-    def rows() -> Iterator[tuple[int, list[str]]]:
-        """Slow, and only for finding the line of a fault."""
-        reader, line = (
-            csv.reader(
-                io.TextIOWrapper(io.BytesIO(body), "utf-8", newline=""), delimiter=delimiter
-            ),
-            0,
-        )
-        try:
-            for row in reader:
-                yield above + 2 + line, row
-                line = reader.line_num
-        except csv.Error:
-            raise InputError(
-                f"{source.name}, line {above + 2 + line}: a quote is never closed."
-            ) from None
-
-    def on_ragged(row: Any) -> str:
-        if row.text.strip(f'{delimiter} \t"\x1a'):
-            ragged.append("")
-        return "error" if ragged and not options.skip_bad_rows else "skip"
-
-    def load(indexes: list[int], are_numbers: list[bool]) -> list[Any]:
-        quotes = np.count_nonzero(np.frombuffer(text, np.uint8) == ord('"')) if b'"' in text else 0
-        if quotes % 2 and (line := _unclosed_quote(body, delimiter)):
-            raise InputError(f"{source.name}, line {above + 1 + line}: a quote is never closed.")
-        keys = list(map(str, indexes))
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(pa.py_buffer(body if len(body) else b"\n")),
-                pyarrow.csv.ReadOptions(
-                    column_names=list(map(str, range(len(names)))), block_size=LONGEST_ROW
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=delimiter,
-                    newlines_in_values=bool(quotes),
-                    invalid_row_handler=on_ragged,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    include_columns=list(set(keys)), column_types=dict.fromkeys(keys, pa.string())
-                ),
-            )
-        except pa.ArrowInvalid as error:
-            if "straddling" in str(error):
-                raise InputError(
-                    f"{source.name} has a row longer than the limit of {LONGEST_ROW:,} bytes."
-                ) from None
-            for line, row in rows():
-                if len(row) != len(names) and "".join(row).strip():
-                    raise InputError(
-                        f"{source.name}, line {line}: {len(row)} cells, but the header has "
-                        f"{len(names)}. Correct it, or leave such rows out with --skip-bad-rows."
-                    ) from None
-            raise InputError(f"Cannot read {source.name}: {error}.") from None
-        is_guarded = (
-            any(b"'" + sign in text for sign in (b"=", b"+", b"-", b"@")) if b"'" in text else False
-        )
-        # An apostrophe before a sign is how spreadsheets, and `write`, keep a cell text.
-        return [
-            pc.replace_substring_regex(table[key], "^'([-=+@])", r"\1")
-            if is_guarded
-            else table[key]
-            for key in keys
-        ]
-
-    def locate(row: int) -> str:
-        lines = (line for line, cells in rows() if len(cells) == len(names))
-        return f"line {next(islice(lines, row, None), '?')}"
-
-    return Sheet(source.name, names, load, locate, lambda: len(ragged))
-
-
-def _cells(line: bytes, delimiter: str) -> list[str]:
-    return next(
-        csv.reader(
-            [line.decode(errors="replace").rstrip("\r\n")],
-            delimiter=delimiter,
-            skipinitialspace=True,
-        ),
-        [],
+    table = _Table(content, options, source.name)
+    return Sheet(
+        source.name,
+        table.names,
+        table.load,
+        table.locate,
+        lambda: len(table.ragged),
+        is_converted=content[:_HEAD].startswith(_CONVERTED_HEADER),
     )
 
 
-def _unclosed_quote(body: memoryview, delimiter: str) -> int:
-    """The line where one opens, or 0. Arrow would take the rest of the file for that one cell."""
-    text = io.TextIOWrapper(io.BytesIO(body), "utf-8", newline="")
-    reader, line = csv.reader(text, delimiter=delimiter, strict=True), 0
-    try:
-        for _ in reader:
-            line = reader.line_num
-    except csv.Error as error:
-        return 0 if "expected after" in str(error) else line + 1
-    return 0
+class _Table:
+    def __init__(self, content: mmap, options: TableOptions, source: str) -> None:
+        self._source, self._skips = source, options.skip_bad_rows
+        self.ragged: list[str] = []  # the rows that have too few or too many cells
+
+        def header(delimiter: bytes) -> tuple[int, tuple[int, int]]:
+            rows = islice(
+                settle_quotes(padded(content[:_HEAD], PADDING), delimiter).rows(), HEADER_ROWS
+            )
+            return header_row([list(map(unquoted, cells)) for *_, cells in rows], options)
+
+        headers = {delimiter: header(delimiter) for delimiter in _DELIMITERS}
+        delimiter = max(headers, key=lambda delimiter: headers[delimiter][1])
+        above, score = headers[delimiter]
+        if score == (0, 0):
+            raise InputError(f"{source} is empty.")
+        self._text = settle_quotes(content, delimiter)
+        _, self._body, cells = next(islice(self._text.rows(), above, None))
+        self.names = [unquoted(cell).strip() for cell in cells]
+
+    def load(self, indexes: list[int], are_numbers: list[bool]) -> list[Any]:
+        self._require_true_breaks(list(compress(indexes, are_numbers)))
+        text, keys = self._text, list(map(str, indexes))
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(pa.py_buffer(text.content)[self._body :]),
+                pyarrow.csv.ReadOptions(
+                    column_names=list(map(str, range(len(self.names)))), block_size=LONGEST_ROW
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=text.delimiter.decode(),
+                    newlines_in_values=bool(len(text.long_cells)),
+                    invalid_row_handler=self._on_ragged,
+                ),
+                pyarrow.csv.ConvertOptions(
+                    include_columns=list(set(keys)),
+                    column_types=dict.fromkeys(keys, pa.string()),
+                    check_utf8=False,
+                ),
+            )
+        except pa.ArrowInvalid as error:
+            raise self._explain(error) from None
+        if text.content.find(b"'", 0) < 0 or not re.search(rb"'[-=+@]", text.content):
+            return [table[key] for key in keys]
+        # An apostrophe before a sign is how spreadsheets, and `write`, keep a cell text.
+        return [pc.replace_substring_regex(table[key], "^'([-=+@])", r"\1") for key in keys]
+
+    def locate(self, row: int) -> str:
+        rows = self._text.rows(self._body)
+        starts = (start for start, _, cells in rows if len(cells) == len(self.names))
+        return f"line {self._text.line_at(next(islice(starts, row, None)))}"
+
+    def _on_ragged(self, row: Any) -> str:
+        if self._is_blank(row.text.encode()):
+            return "skip"
+        self.ragged.append("")
+        # Skipping a row that runs over several lines could lose all the rows on them.
+        return "skip" if self._skips and not re.search(r"[\r\n]", row.text) else "error"
+
+    def _is_blank(self, row: bytes) -> bool:
+        return not row.strip(self._text.delimiter + b' \t"\x1a\r\n')
+
+    def _ragged_rows(self) -> Iterator[tuple[int, int, bool]]:
+        """Each one's place, its count of cells, and whether it has several lines."""
+        for start, end, cells in self._text.rows(self._body):
+            if len(cells) != len(self.names) and not self._is_blank(self._text.content[start:end]):
+                yield start, len(cells), len(self._text.content[start:end].splitlines()) > 1
+
+    def _explain(self, error: Exception) -> InputError:
+        for start, count, is_long in self._ragged_rows() if self.ragged else ():
+            if is_long or not self._skips:
+                remedy = "Correct it, or leave such rows out with --skip-bad-rows."
+                if is_long:
+                    remedy = "A quote makes it run on over the next lines. Close or remove that."
+                elif all(
+                    len(cells) != len(self.names) for *_, cells in self._text.rows(self._body)
+                ):
+                    remedy = "No row fits the header, so correct that."
+                return InputError(
+                    f"{self._source}, line {self._text.line_at(start)}: "
+                    f"{count_of(count, 'cell')}, but the header has {len(self.names)}. {remedy}"
+                )
+        if any(end - start > LONGEST_ROW for start, end, _ in self._text.rows(self._body)):
+            return InputError(
+                f"{self._source} has a row longer than the limit of {LONGEST_ROW:,} bytes."
+            )
+        return InputError(f"Cannot read {self._source}: {error}.")
+
+    def _require_true_breaks(self, numbers: list[int]) -> None:
+        """A stray quote and a later inch mark look just like one cell with line breaks."""
+        content, delimiter, width = self._text.content, self._text.delimiter, len(self.names)
+
+        def is_row(line: bytes) -> bool:
+            cells = re.sub(rb'(?<![^%s])"[^"]*"' % re.escape(delimiter), b"0", line).split(
+                delimiter
+            )
+            return len(cells) == width and all(_AMOUNT.fullmatch(cells[at]) for at in numbers)
+
+        for first, last in self._text.long_cells.tolist():
+            if first >= self._body and content[first:last].count(delimiter) >= width - 1:
+                before = content[max(first - _HEAD, 0) : first + 1].splitlines()[-1][:-1]
+                after = _REST_OF_LINE.match(content, last + 1)
+                assert after
+                *lines, final = (before + content[first + 1 : last] + after[0]).splitlines()
+                if is_row(final) and any(map(is_row, lines)):
+                    raise InputError(
+                        f"{self._source}, line {self._text.line_at(first)}: a quote opens a cell "
+                        f"that runs on to line {self._text.line_at(last)}, but those lines read "
+                        "as rows of their own. Close or remove the quote."
+                    )
 
 
-def _as_utf8(raw: bytes, encoding: str | None, name: str) -> bytes:
+def _as_utf8(raw: mmap, encoding: str | None, name: str) -> mmap:
     """Spreadsheets save UTF-8, UTF-16 with its mark, or else the system's code page."""
-    if encoding is None:
-        if _is_utf8(raw):
-            return raw.removeprefix(codecs.BOM_UTF8)
-        if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if encoding is None and not _is_utf8(raw):
+        if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
             encoding = "utf-16"
         else:
             encoding = "cp1252"
             notice(f"{name}: reading it as Windows-1252. If names look wrong, give --encoding.")
     try:
-        return raw.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+        if encoding:
+            raw = padded(raw[: -len(PADDING)].decode(encoding).encode(), PADDING)
     except (UnicodeError, LookupError) as error:
         raise InputError(
             f"Cannot read {name} as text ({error}). Name its encoding with --encoding."
         ) from None
+    if raw[:3] == codecs.BOM_UTF8:
+        raw[:3] = b"   "
+    return raw
 
 
-def _is_utf8(raw: bytes) -> bool:
+def _is_utf8(raw: mmap) -> bool:
     offsets = pa.array([0, len(raw)], pa.int64()).buffers()[1]
     try:
         pa.Array.from_buffers(pa.large_string(), 1, [None, offsets, pa.py_buffer(raw)]).validate(

@@ -5,24 +5,29 @@ import re
 import traceback
 import zipfile
 import zlib
+from contextlib import suppress
+from decimal import Decimal
 from typing import Any, BinaryIO
 
-import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import python_calamine
 import xlsxwriter
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from hui_framework.errors import InputError, LimitError, suggest
 from hui_framework.files import scratch_folder
-from hui_framework.io.decimals import short_decimals
 from hui_framework.io.formats import TableOptions
 from hui_framework.io.limits import require_sane_unpacking
 from hui_framework.io.sources import Source
-from hui_framework.sales.sheets import HEADER_ROWS, Sheet, header_row
+from hui_framework.sales.python_cells import mixed_column
+from hui_framework.sales.sheets import CONVERTED_NAMES, HEADER_ROWS, Sheet, header_row
 from hui_plugins.formats.cells import with_items_joined
+from hui_plugins.formats.formulas import uncalculated
 
 MOST_CELLS = 200_000_000  # read
+_DIGITS = 15  # that Excel keeps of a number
+_LARGEST_EXACT = 10**_DIGITS
 _MOST_ROWS, _LONGEST_CELL = 2**20 - 1, 32_767
 
 
@@ -35,22 +40,41 @@ def open_sheet(source: Source, options: TableOptions) -> Sheet:
         name = _sheet_name(book, options, source.name)
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         # Row by row, so that Ctrl-C gets a turn; as tuples, which the collector soon ignores.
-        rows = [tuple(row) for row in sheet.iter_rows()]
+        rows = [tuple(row) for row in sheet.iter_rows(preserve_errors=True)]
     except (python_calamine.CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"Cannot read {source.name} as a workbook: {error}.") from None
     if not rows:
         raise InputError(f"{source.name}: the sheet {name!r} is empty.")
     above = header_row(rows[:HEADER_ROWS], options)[0]
 
-    def load(indexes: list[int], are_numbers: list[bool]) -> list[Any]:
-        columns = ([row[index] for row in rows[above + 1 :]] for index in indexes)
-        return [
-            _numbers(cells) if is_number else pa.array(map(_text, cells), pa.string())
-            for cells, is_number in zip(columns, are_numbers, strict=True)
-        ]
+    names, body = list(map(_text, rows[above])), rows[above + 1 :]
+    title = f"{source.name} (sheet {name})"
 
-    names = list(map(_text, rows[above]))
-    return Sheet(f"{source.name} (sheet {name})", names, load, lambda row: f"row {above + row + 2}")
+    def load(indexes: list[int], are_numbers: list[bool]) -> list[Any]:
+        columns = [[row[index] for row in body] for index in indexes]
+        if any(0 in cells or "" in cells for cells in columns):
+            first = (sheet.start or (0, 0))[1]
+            for cell in uncalculated(content, name, {first + index for index in indexes})[:1]:
+                raise InputError(
+                    f"{title}, cell {cell}: its formula has never been calculated, so the file "
+                    "holds no value. Open it in a spreadsheet, recalculate it, and save it."
+                )
+        return list(map(_column, columns, are_numbers))
+
+    is_converted = names == CONVERTED_NAMES and _has_our_layout(content)
+    return Sheet(
+        title, names, load, lambda row: f"row {above + row + 2}", is_converted=is_converted
+    )
+
+
+def _has_our_layout(content: io.BytesIO) -> bool:
+    """Whether the first sheet has the frozen header and the column widths that `write` gives."""
+    if not zipfile.is_zipfile(content):
+        return False
+    with zipfile.ZipFile(content) as archive, suppress(KeyError):
+        start = archive.open("xl/worksheets/sheet1.xml").read(4096)
+        return b'state="frozen"' in start and b'<col min="1" max="3" width="14.71' in start
+    return False
 
 
 def _require_sane_size(content: io.BytesIO, source: str) -> None:
@@ -94,26 +118,20 @@ def _sheet_name(book: Any, options: TableOptions, source: str) -> str:
 
 
 def _text(cell: Any) -> str:
+    if isinstance(cell, python_calamine.CellError):
+        return cell.value
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
 
 
-def _numbers(cells: list[Any]) -> Any:
-    if all(type(cell) in (int, float) or cell == "" for cell in cells):
-        return pa.array([None if cell == "" else float(cell) for cell in cells], pa.float64())
-
-    def spelt(cell: Any) -> str:
-        """A number among text is written so that neither decimal mark can misread it."""
-        if type(cell) is not float:
-            return str(cell)
-        if short := short_decimals(np.array([cell])):
-            return f"{short[0][0]}e-{short[1][0]}"
-        mantissa, exponent = f"{cell:.16e}".replace(".", "").split("e")
-        return f"{mantissa}e{int(exponent) - 16}"
-
-    spellings = {cell: spelt(cell) for cell in {cell for cell in cells if type(cell) is float}}
-    return pa.array(
-        [spellings[cell] if type(cell) is float else str(cell) for cell in cells], pa.string()
-    )
+def _column(cells: list[Any], is_number: bool) -> Any:
+    kinds = set(map(type, cells))
+    if python_calamine.CellError in kinds:
+        cells = [_text(cell) if type(cell) is python_calamine.CellError else cell for cell in cells]
+    elif kinds <= {int, float, str} and not any(type(cell) is str and cell for cell in cells):
+        numbers = pa.array([None if cell == "" else float(cell) for cell in cells], pa.float64())
+        if is_number or (pc.max(pc.abs(numbers)).as_py() or 0) < _LARGEST_EXACT:
+            return numbers
+    return mixed_column(cells, is_number, _LARGEST_EXACT)
 
 
 def write(table: Any, file: BinaryIO) -> None:
@@ -143,17 +161,19 @@ def _workbook(table: Any) -> bytes:
         columns = (column.to_pylist() for column in with_items_joined(table).columns)
         for row, cells in enumerate(zip(*columns, strict=True), 1):
             for column, cell in enumerate(cells):
-                _write_cell(sheet, row, column, cell)
+                _write_cell(sheet, row, column, cell, is_data=table.column_names == CONVERTED_NAMES)
     return content.getvalue()
 
 
-def _write_cell(sheet: Any, row: int, column: int, cell: Any) -> None:
-    text = str(cell)
+def _write_cell(sheet: Any, row: int, column: int, cell: Any, is_data: bool) -> None:
+    """A number too long for Excel is text. But SUM skips text, so a result's fraction is cut."""
+    text = f"{cell:f}" if isinstance(cell, Decimal) else str(cell)
+    digits = text.replace(".", "").strip("-0") if is_data else text.partition(".")[0].strip("-0")
     if len(text) > _LONGEST_CELL:
         raise LimitError(f"A cell holds {_LONGEST_CELL:,} letters at most. Write .csv instead.")
     if text.startswith("<r>"):  # write_string would pass it on as raw XML
         sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-    elif isinstance(cell, str) or len(text.replace(".", "").strip("-0")) > 15:
-        sheet.write_string(row, column, text)  # never a formula or a link; Excel keeps 15 digits
+    elif isinstance(cell, str) or len(digits) > _DIGITS:
+        sheet.write_string(row, column, text)  # never a formula or a link
     else:
         sheet.write(row, column, cell)

@@ -11,7 +11,7 @@ import pyarrow.parquet
 from hui_framework.errors import InputError, is_out_of_memory
 from hui_framework.io.formats import TableOptions
 from hui_framework.io.sources import Source
-from hui_framework.sales.sheets import Sheet
+from hui_framework.sales.sheets import CONVERTED_NAMES, Sheet
 
 
 @contextmanager
@@ -27,7 +27,14 @@ def _opened(source: Source) -> Iterator[Any]:
 
 def open_sheet(source: Source, options: TableOptions) -> Sheet:
     with _opened(source) as file:
-        stored, row_count = file.schema_arrow.names, file.metadata.num_rows
+        schema, row_count = file.schema_arrow, file.metadata.num_rows
+    stored = schema.names
+    is_converted = stored == CONVERTED_NAMES and schema.types[1] == pa.large_string()
+    is_converted &= (
+        not schema.metadata
+        and not pa.types.is_floating(schema.types[-1])
+        and schema.types[0] != pa.large_string()
+    )
     keys = {name: value for name, value in (source.keys or {}).items() if name not in stored}
     names = [*stored, *keys]
 
@@ -41,7 +48,14 @@ def open_sheet(source: Source, options: TableOptions) -> Sheet:
             ]
 
         return Sheet(
-            source.name, names, load, lambda row: f"row {rows[row] + 1}", int, len(rows), part
+            source.name,
+            names,
+            load,
+            lambda row: f"row {rows[row] + 1}",
+            int,
+            len(rows),
+            part,
+            is_converted,
         )
 
     return part(range(row_count))

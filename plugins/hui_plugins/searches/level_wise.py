@@ -233,9 +233,10 @@ class _Walker:
 @search()
 def level_wise(run: Run, max_candidates: int = 25_000_000) -> None:
     """Phase 1 joins and prunes candidates as Apriori does; phase 2 finds their exact utilities."""
-    # A missing subset proves nothing if a rule dropped it only for the sake of one prefix.
+    # A missing subset proves nothing if it was dropped only for the sake of one prefix.
     rules = [choice.component for choice in run.rules]
     monotone = all(rule.monotone or rule.scope == "itemset" for rule in rules)
+    monotone &= "every-candidate" in run.algorithm.structure.component.provides
     candidates = _Candidates(monotone, max_candidates)
     depths = len(run.workspaces[0].frames)
     scans = {

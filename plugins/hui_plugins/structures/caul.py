@@ -87,7 +87,7 @@ class Caul(Record):
         for position in range(len(frame.live)):
             support = frame.measures.support[frame.live[position]]
             first_link[position + 1] = first_link[position] + support
-        self.links = keep(frame, first_link[len(frame.live)], np.int32)
+        self.links = keep(frame, first_link[len(frame.live)] + 1, np.int32)
         if len(self.copy):
             _thread_copy(self, frame)
         else:
@@ -161,7 +161,7 @@ def _thread_copy(caul: Caul, frame: Frame) -> None:
 def _thread_stored(caul: Caul, frame: Frame) -> None:
     marks, positions, links = frame.worker.marks, frame.worker.root.rows.positions, caul.links
     next_link = borrow(frame, len(frame.live) + 1, np.int32)
-    next_link[0] = len(links)  # the padding takes the items that were dropped
+    next_link[0] = len(links) - 1  # the spare link takes the items that were dropped
     for position in range(len(frame.live)):
         marks[root_position(frame, frame.live[position])] = position + 1
         next_link[position + 1] = caul.first_link[position]
@@ -175,7 +175,7 @@ def _thread_stored(caul: Caul, frame: Frame) -> None:
 
 CAUL = structure(
     measured=set(MEASURES) - {"twu"},
-    provides=["remeasure"],
+    provides=["remeasure", "every-candidate"],
     signs="any",
     narrow=True,
     checked=False,

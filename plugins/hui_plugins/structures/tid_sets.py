@@ -59,5 +59,9 @@ class TidSets(Record):
 
 
 TID_SETS = structure(
-    measured=MEASURES, provides=["remeasure"], signs="any", narrow=True, checked=False
+    measured=MEASURES,
+    provides=["remeasure", "every-candidate"],
+    signs="any",
+    narrow=True,
+    checked=False,
 )(TidSets)

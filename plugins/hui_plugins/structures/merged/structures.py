@@ -79,7 +79,7 @@ def _register(table: type[Table], *provides: str) -> Structure:
     return structure(
         measured=["support", "local_utility"],
         arranged=["utility", "positive_utility", "remaining", "subtree_utility"],
-        provides=["remeasure", "dynamic-order", *provides],
+        provides=["remeasure", "dynamic-order", "every-candidate", *provides],
         signs="any",
         narrow=True,
         checked=False,

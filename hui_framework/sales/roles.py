@@ -1,0 +1,152 @@
+"""Decide, from the header alone, which columns hold the order, the item and the amounts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from hui_framework.errors import InputError, suggest
+from hui_framework.io.formats import NUMBER_ROLES, TableOptions, option_name
+from hui_framework.notices import notice
+from hui_framework.sales.sheets import Sheet
+from hui_framework.sales.vocabulary import is_a, plain, recognised
+
+_UNLIKE = {"utility": ("net amount", "takings"), "item": ("item code", "item name")}
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Columns by their places in one sheet."""
+
+    columns: dict[str, list[int]]  # by role
+    guessed: frozenset[str] = frozenset()  # the roles that no option named
+    # The columns that are read only to test the guesses.
+    occasions: tuple[int, ...] = ()  # days and shops, of which an order has one
+    discounts: tuple[int, ...] = ()  # they must hold none
+    currencies: tuple[int, ...] = ()  # they must hold one
+
+
+def with_roles(sheets: Iterable[Sheet], options: TableOptions) -> Iterator[tuple[Sheet, Roles]]:
+    """Each sheet with its roles. What was guessed or left out is said only once."""
+    said, kinds = set[str](), dict[str, tuple[str, str]]()
+    for sheet in sheets:
+        roles = _choose(sheet, options)
+        _require_alike(sheet, roles, kinds)
+        for remark in _remarks(sheet, roles):
+            if remark not in said:
+                said.add(remark)
+                notice(f"{sheet.source}: {remark}")
+        yield sheet, roles
+
+
+def _choose(sheet: Sheet, options: TableOptions) -> Roles:
+    optional = [role for role in ("discount", "discount_rate", "label") if options.columns(role)]
+    columns = {
+        role: [find_column(sheet, role, name) for name in options.columns(role)]
+        or [find_column(sheet, role, None)]
+        for role in ("transaction", "item", *_amount_roles(sheet, options), *optional)
+    }
+    if set(columns["item"]) <= set(columns["transaction"]):
+        raise InputError(f"{sheet.source}: --transaction and --item name the same column.")
+    guessed = frozenset(role for role in columns if not options.columns(role))
+    used = {index for indexes in columns.values() for index in indexes}
+
+    def unused(*kinds: str) -> tuple[int, ...]:
+        found = (index for kind in kinds for index in recognised(kind, sheet.names))
+        return tuple(index for index in found if index not in used)
+
+    is_guess = not guessed.isdisjoint(NUMBER_ROLES)
+    is_net = "utility" in columns and is_a("net amount", sheet.names[columns["utility"][0]])
+    may_lack_discount = is_guess and not is_net and not {"discount", "discount_rate"} & {*columns}
+    return Roles(
+        columns,
+        guessed,
+        occasions=unused("day", "shop") if "transaction" in guessed else (),
+        discounts=unused("any discount") if may_lack_discount else (),
+        currencies=unused("currency") if is_guess else (),
+    )
+
+
+def _amount_roles(sheet: Sheet, options: TableOptions) -> list[str]:
+    def has(role: str) -> bool:
+        return bool(options.columns(role) or recognised(role, sheet.names))
+
+    if options.utility is not None:
+        return ["utility"]
+    if options.profits is not None:
+        return ["quantity"]
+    if options.price is not None and options.cost is None:
+        return ["quantity", "price"]
+    if options.quantity is None and options.cost is None:
+        by_price = has("price") and has("quantity")
+        # A bare "cost" may be of one unit or of the whole line.
+        is_vague = recognised("any cost", sheet.names) != recognised("cost", sheet.names)
+        if has("utility") == by_price or (by_price and is_vague):
+            raise InputError(
+                f"{sheet.source}: it is not plain where the utility is. Give --utility COL, or "
+                f"--quantity COL --price COL and perhaps --cost COL. {listed(sheet.names)}"
+            )
+        if not by_price:
+            return ["utility"]
+    return ["quantity", "price", *["cost"] * has("cost")]
+
+
+def _require_alike(sheet: Sheet, roles: Roles, kinds: dict[str, tuple[str, str]]) -> None:
+    """Guesses in several files must not add profits to takings, or set codes beside names."""
+    found: dict[str, str] = {}
+    for role in roles.guessed & _UNLIKE.keys():
+        name = sheet.names[roles.columns[role][0]]
+        for kind in _UNLIKE[role]:
+            if is_a(kind, name) and plain(name) != "utility":  # which could be either
+                found[role] = kind
+    if "price" in roles.columns:
+        found["utility"] = "net amount" if "cost" in roles.columns else "takings"
+    for role, kind in found.items():
+        first_kind, first_source = kinds.setdefault(role, (kind, sheet.source))
+        if kind != first_kind:
+            raise InputError(
+                f"The {role} would be the {first_kind} in {first_source}, but the {kind} in "
+                f"{sheet.source}. Give the files the same columns, or name those to use."
+            )
+
+
+def _remarks(sheet: Sheet, roles: Roles) -> Iterator[str]:
+    names = [name.strip() for name in sheet.names]
+    chosen = [(role, index) for role, indexes in roles.columns.items() for index in indexes]
+    if roles.guessed:
+        yield "using " + " ".join(f"{option_name(role)} {names[at]!r}" for role, at in chosen) + "."
+    if "utility" in roles.columns and is_a("net amount", names[roles.columns["utility"][0]]):
+        return
+    accounted = {*(index for _, index in chosen), *roles.discounts}
+    for kind, options in (("cost", "--cost"), ("discount", "--discount or --discount-rate")):
+        if left := [at for at in recognised(f"any {kind}", names) if at not in accounted]:
+            shown = " and ".join(repr(names[index]) for index in left)
+            yield f"the utility leaves out {shown}. To take a {kind} off, see {options}."
+
+
+def find_column(sheet: Sheet, role: str, given: str | None) -> int:
+    names, option = sheet.names, option_name(role)
+    if given is None:
+        matches = recognised(role, names)
+    else:
+        matches = [index for index, name in enumerate(names) if name.strip() == given.strip()]
+        matches = matches or [
+            at for at, name in enumerate(names) if plain(name) == plain(given) != ""
+        ]
+    if len(matches) == 1:
+        return matches[0]
+    if matches:
+        rivals = " or ".join(repr(names[index]) for index in matches)
+        problem = f"the {role} could be {rivals}. Choose one with {option}, or rename one."
+    elif given is None:
+        problem = f"no column is plainly the {role}. Name it with {option}."
+    else:
+        guess = suggest(given, [name.lower() for name in names]).partition("Choose from")[0]
+        problem = f"there is no column {given!r} for {option}. {guess}".strip()
+    raise InputError(f"{sheet.source}: {problem} {listed(names)}")
+
+
+def listed(names: Iterable[str]) -> str:
+    return (
+        f"The columns are: {', '.join(' '.join(name.split()) for name in names if name.strip())}."
+    )
