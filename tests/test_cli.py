@@ -177,7 +177,7 @@ def test_python_result(shop):
     assert len(result) == 3
     assert result[-1] == (("2", "10"), Decimal("28.5"), 2)
     assert {name: column.tolist() for name, column in result.to_pandas().items()} == {
-        "items": [["1", "2"], ["1", "2", "10"], ["2", "10"]],
+        "items": [("1", "2"), ("1", "2", "10"), ("2", "10")],
         "utility": [30.0, 29.0, 28.5],
         "support": [1, 1, 2],
         "length": [2, 3, 2],

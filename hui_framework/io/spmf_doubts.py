@@ -108,12 +108,14 @@ def is_cut_off(tail: bytes) -> bool:
     """Whether the last line has no end and misses its total, while those before it meet theirs."""
     *before, last = tail.replace(b"\r", b"\n").split(b"\n")
     line = Line.parse(last)
-    if not line or line.adds_up or last.lstrip().startswith(_MARKS) or last.count(b":") > 2:
+    if not line or not line.total or line.adds_up:  # a total of 0 may only hold the place
+        return False
+    if last.lstrip().startswith(_MARKS) or last.count(b":") > 2:
         return False
     others = (Line.parse(text) for text in before if not text.lstrip().startswith(_MARKS))
     agree = [other.adds_up for other in others if other]
-    if agree or line.total is None:
-        return bool(agree) and all(agree)
+    if agree:
+        return all(agree)
     # With no other line to go by: the total calls for a number that starts with the last one.
     wanted, found = str(line.total - sum(line.utilities[:-1])), last.split(b":")[2].split()[-1]
     return wanted.startswith(found.decode())
