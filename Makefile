@@ -4,7 +4,6 @@ BIN := .venv/bin
 .PHONY: demo test lint
 
 demo: .venv/installed
-	@mkdir -p build
 	@$(BIN)/python examples/generate_shop.py build/shop.csv
 	$(BIN)/hui mine build/shop.csv --top 12 --format table
 

@@ -21,13 +21,14 @@ import pyarrow.parquet
 
 import hui_framework as hui
 from common import heading, parse_options, row
-from hui_framework.cluster import jobs, shipping
+from hui_framework.cluster import jobs
 from hui_framework.cluster.dispatch import ClusterRun
 from hui_framework.cluster.shards import Whole
-from hui_framework.query import Query
-from hui_framework.sinks import Sink
-from hui_framework.stats import peak_memory_bytes
-from hui_framework.synthetic import Shape, generate
+from hui_framework.compose import shipping
+from hui_framework.data.query import parse_query
+from hui_framework.data.synthetic import Shape, generate
+from hui_framework.engine.sinks import Sink
+from hui_framework.runs.stats import peak_memory_bytes
 
 LONG_SEARCH = Shape(100_000, 200, 50, losses=0.1, skew=0.2, bundles=0.2, seed=7), "0.3%"
 LARGE_DATA, LARGE_FILES, LARGE_LEVEL = Shape(1_000_000, 20_000, 10, losses=0.1), 10, "0.005%"
@@ -204,13 +205,13 @@ def projection(_: Namespace) -> None:
         *("Workers", "Jobs", "Median job, s", "Longest, s", "Projected seconds", "Speed-up"),
     )
     data, algorithm, seconds = generate(LONG_SEARCH[0]), hui.load_algorithm(), Counter()
-    goal = Query(min_utility=LONG_SEARCH[1]).goal(data)
+    query = parse_query(min_utility=LONG_SEARCH[1])(data)
     for count in (1, 8, 32, 256):
         cluster = Imagined(count, latency, client_cost)
-        template = jobs.Job(shipping.pack(algorithm), goal, 0)
-        run = ClusterRun(cluster, algorithm, Whole(cluster, data, goal, 1), template, None)
+        template = jobs.Job(shipping.pack(algorithm), query, 0)
+        run = ClusterRun(cluster, algorithm, Whole(cluster, data, query, 1), template, None)
         with mock.patch.multiple(jobs, stop_if_abandoned=bool, is_hurried=bool):
-            run.execute(goal.threshold, Sink(None).deliver, lambda: None)
+            run.execute(query.threshold, Sink(None).deliver, lambda: None)
         seconds[count], durations = cluster.now, cluster.durations
         sizes = f"{np.median(durations):.3f}", f"{max(durations):.2f}"
         row(count, len(durations), *sizes, f"{cluster.now:.1f}", f"{seconds[1] / cluster.now:.1f}x")

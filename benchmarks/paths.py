@@ -41,8 +41,8 @@ def make_inputs(scale: float) -> None:
     import pyarrow.compute as pc
     import pyarrow.csv
 
+    from hui_framework.data.synthetic import Shape, generate
     from hui_framework.io.arrow import lines_table
-    from hui_framework.synthetic import Shape, generate
 
     def shop(baskets: float, **shape: Any) -> hui.Database:
         shape = {"items": 7000, "length": 10, "skew": 0.6, "seed": 31} | shape
@@ -198,7 +198,7 @@ def python_seconds(task: Task) -> float:
 
 
 def measure_here(label: str, scale: str) -> dict[str, float]:
-    from hui_framework.stats import peak_memory_bytes
+    from hui_framework.runs.stats import peak_memory_bytes
 
     task = PATHS[label](SCALES[scale])
     seconds = [timeit.timeit(task, "import gc; gc.enable()", number=1)]

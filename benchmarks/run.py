@@ -18,11 +18,11 @@ import pyarrow.csv
 
 import hui_framework as hui
 from common import expected_count, heading, megabytes, middle, parse_options, row, spmf_jar
+from hui_framework.data.synthetic import Shape, generate
 from hui_framework.experiments.processes import Limits
 from hui_framework.experiments.trial import OK, Measurement, Trial, measure_hui, measure_spmf
-from hui_framework.io.spmf_writer import write_spmf
-from hui_framework.parallel import thread_count
-from hui_framework.synthetic import Shape, generate
+from hui_framework.io.spmf.writer import write_spmf
+from hui_framework.support.parallel import thread_count
 
 # Data set, threshold, and those of SPMF's algorithms that can be its fastest there.
 FASTEST = [

@@ -50,5 +50,6 @@ if __name__ == "__main__":
         for name, quantity in basket(seeded).items():
             price, cost = PRODUCTS[name]
             lines.append(f"A{order:04},{name},{quantity},{price / 100:.2f},{cost / 100:.2f}")
+    Path(sys.argv[1]).parent.mkdir(exist_ok=True)
     Path(sys.argv[1]).write_text("\n".join(lines) + "\n")
     print(f"Generated {BASKETS:,} baskets of a made-up shop. Milk and charcoal sell at a loss.")

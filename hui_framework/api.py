@@ -1,11 +1,8 @@
 """The names that `import hui_framework as hui` offers."""
 
-from hui_framework.comparing import compare
-from hui_framework.components import bound, order, pruning, search, structure
-from hui_framework.config import load_algorithm
-from hui_framework.converting import convert
-from hui_framework.database import Database
-from hui_framework.describing import describe
+from hui_framework.compose.components import bound, order, pruning, search, structure
+from hui_framework.compose.config import load_algorithm
+from hui_framework.data.database import Database
 from hui_framework.engine.candidates import offer_later
 from hui_framework.engine.frames import Frame, borrow, keep
 from hui_framework.engine.node import Node, Row
@@ -16,13 +13,16 @@ from hui_framework.engine.transactions import (
     utility_in,
 )
 from hui_framework.errors import HuiError, InputError, LimitError, PluginError
-from hui_framework.explaining import explain
+from hui_framework.experiments.compare import compare
 from hui_framework.hookspecs import hookimpl
 from hui_framework.jit import Bytes, Float64s, Int32s, Int64s, Record
-from hui_framework.mining import mine
-from hui_framework.reading import read
-from hui_framework.result import Itemset, Result
+from hui_framework.runs.reading import read
+from hui_framework.runs.result import Itemset, Result
 from hui_framework.testing import check, trace
+from hui_framework.verbs.convert import convert
+from hui_framework.verbs.describe import describe
+from hui_framework.verbs.explain import explain
+from hui_framework.verbs.mine import mine
 
 __all__ = [
     "Bytes",

@@ -1,18 +1,45 @@
 """The errors that users meet, each with its exit status."""
 
 import errno
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # How Python, the loader and Arrow say that the system refused memory, other than by MemoryError.
 _REFUSALS = ("can't start new thread", "failed to map segment", "Failed to launch worker thread")
+_OPTION = r"--([a-z]+(?:-[a-z]+)*)"
+_VALUE = r"""'[^']*'|"[^"]*"|\d(?:[\d.]*\d)?%?|[A-Z]+\b|[.,](?= or|$)"""
+_FLAGS = ("closed", "maximal", "stream", "debug", "skip-bad-rows", "ablate")
+
+
+def in_keywords(message: str) -> str:
+    """A message that names options, as it is shown in Python: `--top 20` becomes `top=20`."""
+
+    def keyword(match: re.Match[str]) -> str:
+        name = "plugins" if match[1] == "plugin" else match[1].replace("-", "_")
+        values = re.findall(f"{_OPTION} ({_VALUE})", match[0])
+        shown = [repr(value) if value[-1] in "%.," else value for _, value in values]
+        if match[1] in _FLAGS and not shown:
+            return f"{name}=True"
+        return f"{name}=[{', '.join(shown)}]" if shown[1:] else "=".join([name, *shown])
+
+    uses = rf"(?<![^\s(]){_OPTION}(?: (?:{_VALUE})(?: --\1 (?:{_VALUE}))*)?"
+    return re.sub(uses, keyword, message)
 
 
 class HuiError(Exception):
     """An error whose message is all that the user needs."""
 
     exit_status = 1
+
+    @property
+    def message(self) -> str:
+        """As the command line shows it, with options in place of keywords."""
+        return super().__str__()
+
+    def __str__(self) -> str:
+        return in_keywords(self.message)
 
 
 class InputError(HuiError, ValueError):
@@ -32,15 +59,23 @@ class LimitError(HuiError):
 
 
 class TimeLimitError(LimitError):
-    pass
+    """The time limit was passed."""
 
 
 class MemoryLimitError(LimitError):
-    pass
+    """The memory limit was passed, or the machine is full."""
 
 
 class TooManyResultsError(LimitError):
-    pass
+    """The search found more itemsets than `cap`."""
+
+    def __init__(self, cap: int) -> None:
+        super().__init__(cap)
+        self.cap = cap
+
+    @property
+    def message(self) -> str:
+        return f"There are more than {self.cap:,} itemsets, the cap on results."
 
 
 @contextmanager
@@ -49,10 +84,11 @@ def located(place: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}: {error}") from None
+        raise InputError(f"{place}: {error.message}") from None
 
 
 def is_out_of_memory(error: BaseException) -> bool:
+    """Whether the error, or one that caused it, means that the system refused memory."""
     return (
         isinstance(error, MemoryError)
         or getattr(error, "errno", None) == errno.ENOMEM
@@ -61,19 +97,24 @@ def is_out_of_memory(error: BaseException) -> bool:
     )
 
 
-def suggest(name: object, valid: Iterable[str]) -> str:
-    """The sentence that follows "unknown name": the nearest valid one, and the choices."""
+def nearest(name: object, valid: Iterable[str]) -> str:
+    """A question that offers the valid name most like a wrong one, or nothing if none is near."""
     import difflib
 
+    close = difflib.get_close_matches(str(name).lower(), valid, n=1)
+    return f"Did you mean '{close[0]}'? " if close else ""
+
+
+def suggest(name: object, valid: Iterable[str]) -> str:
+    """The sentences that follow "unknown name": the nearest valid one, and the choices."""
     choices = sorted(valid)
     if not choices:
         return "There are none."
-    nearest = difflib.get_close_matches(str(name).lower(), choices, n=1)
-    guess = f"Did you mean '{nearest[0]}'? " if nearest else ""
-    return f"{guess}Choose from: {', '.join(choices)}."
+    return f"{nearest(name, choices)}Choose from: {', '.join(choices)}."
 
 
 def count_of(number: int, noun: str, plural: str = "") -> str:
+    """A number with its noun, such as "1 row" or "2,000 rows"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 

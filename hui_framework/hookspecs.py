@@ -1,16 +1,21 @@
 """Every extension point.
 
-pluggy calls these once, at set-up, to collect components; an algorithm's YAML then picks among
-them by name. A module whose decorated components lie at its top level needs no hook of its own.
+pluggy calls each hook once, when a plugin is loaded, to collect what it offers. Nothing is called
+through pluggy during a search: an algorithm's YAML picks the components to compile.
+A module whose decorated components lie at its top level needs no hook of its own.
 """
+
+from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pluggy
 
-from hui_framework.components import Rule, Search, Structure
-from hui_framework.io.formats import Format, TableReader
+if TYPE_CHECKING:
+    from hui_framework.compose.components import Rule, Search, Structure
+    from hui_framework.io.formats import Format, TableReader
 
 PROJECT = "hui"  # also the entry-point group
 
@@ -20,53 +25,78 @@ hookimpl = pluggy.HookimplMarker(PROJECT)
 
 @hookspec
 def hui_bounds() -> Iterable[Rule]:
-    """Upper bounds, made with `@hui.bound`: numbers that no itemset in their scope exceeds."""
+    """Return upper bounds, made with `@hui.bound`.
+
+    A bound is asked about each candidate, as soon as the fields that it reads are measured.
+    It gives a number that no itemset in its scope exceeds.
+    """
     return ()
 
 
 @hookspec
 def hui_pruning() -> Iterable[Rule]:
-    """Rules that say what work can be skipped, made with `@hui.pruning`."""
+    """Return pruning rules, made with `@hui.pruning`.
+
+    A rule says which candidates can be skipped, or finishes a whole subtree by itself.
+    """
     return ()
 
 
 @hookspec
 def hui_orders() -> Iterable[Rule]:
-    """Total orders of items, made with `@hui.order`."""
+    """Return item orders, made with `@hui.order`.
+
+    An order is asked for a key for each single item, and for each candidate if it is dynamic.
+    """
     return ()
 
 
 @hookspec
 def hui_structures() -> Iterable[Structure]:
-    """Ways to hold, project and measure a node's transactions, made with `@hui.structure`."""
+    """Return data structures, made with `@hui.structure`.
+
+    A structure holds the transactions of each visited itemset, and measures its candidates.
+    """
     return ()
 
 
 @hookspec
 def hui_searches() -> Iterable[Search]:
-    """Traversals of the itemsets, made with `@hui.search`."""
+    """Return searches, made with `@hui.search`.
+
+    A search is called once for each run, and decides in what order the itemsets are visited.
+    """
     return ()
 
 
 @hookspec
 def hui_query_rules() -> Iterable[Rule]:
-    """Pruning rules made with `when=`. They join any algorithm whenever the query calls for it."""
+    """Return pruning rules that were made with `when=`.
+
+    No YAML names them. Each joins every algorithm whenever its `when` is true of the query.
+    """
     return ()
 
 
 @hookspec
 def hui_readers() -> Iterable[TableReader]:
-    """Readers of sales tables, chosen by a file's extension."""
+    """Return a `kit.TableReader` for each format that sales tables can be read from.
+
+    The reader is chosen by a file's extension.
+    """
     return ()
 
 
 @hookspec
 def hui_writers() -> Iterable[Format]:
-    """Output formats, chosen by --format or by a file's extension."""
+    """Return a `kit.Format` for each format that results can be written in.
+
+    The format is chosen by `--format`, or by a file's extension.
+    """
     return ()
 
 
 @hookspec
 def hui_algorithms() -> Iterable[Path]:
-    """YAML files. Each becomes an algorithm, named after its file."""
+    """Return the paths of YAML files. Each becomes an algorithm, named after its file."""
     return ()

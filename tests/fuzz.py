@@ -15,7 +15,7 @@ from hypothesis import HealthCheck, assume, given, seed, settings
 from hypothesis import strategies as st
 
 import hui_framework as hui
-from hui_framework.synthetic import Shape, generate
+from hui_framework.data.synthetic import Shape, generate
 from hui_framework.testing.cases import Case
 from hui_framework.testing.oracle import brute_force_query
 from support import WITH_LOSSES, random_query

@@ -5,14 +5,18 @@ are run. In a console block each `$` line is run, and the lines after it must ap
 where `...` stands for anything.
 """
 
+import inspect
 import os
 import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
 
+import hui_framework as hui
+from hui_framework import kit
 from support import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")])
@@ -41,7 +45,6 @@ def test_page(page, tmp_path):
         )
         return done.returncode, done.stdout + done.stderr
 
-    (tmp_path / "build").mkdir()
     assert run(f"python {ROOT / 'examples' / 'generate_shop.py'} build/shop.csv")[0] == 0
     for language, text in blocks(page):
         if name := re.match(r"# ([\w/.-]+\.\w+)\n", text):
@@ -73,3 +76,25 @@ def test_the_manual_shows_each_algorithms_own_yaml():
     shown = (ROOT / "docs" / "algorithms.md").read_text()
     for path in (ROOT / "configs").glob("*.yaml"):
         assert f"# configs/{path.name}\n{path.read_text().partition(chr(10))[2]}```" in shown
+
+
+def test_the_kit_is_documented():
+    words = set(re.findall(r"`(\w+)", (ROOT / "docs" / "kit.md").read_text("utf-8")))
+    assert set(kit.__all__) <= words
+    offered = (getattr(kit, name) for name in kit.__all__)
+    assert all(value.__doc__ for value in offered if callable(value))
+
+
+def test_public_functions_document_each_parameter():
+    for function in filter(inspect.isfunction, (getattr(hui, name) for name in hui.__all__)):
+        for name in inspect.signature(function).parameters:
+            assert re.search(rf"`{name}`|\b{name}: ", function.__doc__), (function, name)
+
+
+def test_the_manual_draws_the_linters_layers():
+    contracts = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["importlinter"]
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8").partition("## Layers")[2]
+    drawn = re.findall(r"(?m)^\| (`.*?`) \|", page)
+    assert [row.replace("`", "").replace(",", " |") for row in drawn] == contracts["contracts"][0][
+        "layers"
+    ][1:]

@@ -14,10 +14,10 @@ def run() -> NoReturn:
     gc.disable()
     # numpy's BLAS is never used, and its idle threads would spin on the cores that mine.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    from hui_framework.budget import Budget
     from hui_framework.cli import streams, watchdog
     from hui_framework.cli.main import main
     from hui_framework.errors import HuiError
+    from hui_framework.runs.budget import Budget
 
     streams.secure()
     gc.freeze()

@@ -13,8 +13,8 @@ from hui_framework.cli.options import (
     table_options,
 )
 from hui_framework.errors import InputError
-from hui_framework.io.sources import input_files
-from hui_framework.output import require_writable, writing
+from hui_framework.io.paths import input_files
+from hui_framework.runs.output import require_writable, writing
 
 
 @click.command()

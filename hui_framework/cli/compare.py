@@ -5,7 +5,6 @@ from typing import Any
 
 import click
 
-from hui_framework import comparing
 from hui_framework.cli import terminal
 from hui_framework.cli.options import (
     FILE,
@@ -16,6 +15,7 @@ from hui_framework.cli.options import (
     threads_option,
 )
 from hui_framework.errors import count_of
+from hui_framework.experiments import compare as comparing
 
 
 @click.command(epilog=f"The studies that come with hui: {', '.join(comparing.studies())}.")

@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from hui_framework import describing
 from hui_framework.cli.options import table_options, threads_option
+from hui_framework.verbs import describe as describing
 
 
 @click.command()

@@ -5,12 +5,12 @@ from typing import Any
 
 import click
 
-from hui_framework import synthetic
 from hui_framework.cli.options import FILE
+from hui_framework.data import synthetic
+from hui_framework.data.synthetic import Shape
 from hui_framework.errors import InputError
-from hui_framework.io.spmf_writer import write_spmf
-from hui_framework.output import require_writable, writing
-from hui_framework.synthetic import Shape
+from hui_framework.io.spmf.writer import write_spmf
+from hui_framework.runs.output import require_writable, writing
 
 
 @click.command(context_settings={"show_default": True})

@@ -7,10 +7,10 @@ import yaml
 
 from hui_framework.cli.options import plugin_option, set_option
 from hui_framework.cli.terminal import print_table, say
-from hui_framework.components import Component, Rule
-from hui_framework.config import DEFAULT_ALGORITHM, load_algorithm
+from hui_framework.compose.components import Component, Rule
+from hui_framework.compose.config import DEFAULT_ALGORITHM, load_algorithm
+from hui_framework.compose.registry import BUILT_IN, HOOKS, Registry
 from hui_framework.errors import HuiError
-from hui_framework.registry import BUILT_IN, HOOKS, Registry
 
 
 @click.command()
@@ -33,7 +33,7 @@ def _row(name: str, plugins: tuple[str, ...]) -> tuple[str, str, str]:
     try:
         algorithm = load_algorithm(name, plugins)
     except HuiError as error:
-        return name, "", f"Broken: {error}"
+        return name, "", f"Broken: {error.message}"
     notes = " The default." * (name == DEFAULT_ALGORITHM) + " Lossy." * bool(
         algorithm.lossy_rules()
     )
@@ -74,10 +74,7 @@ def _about(component: Component, registry: Registry) -> str:
         f"{name}={'(required)' if item.default is None else json.dumps(item.default)}"
         for name, item in component.parameters.items()
     )
-    package = (
-        dict[Component, str](registry.query_rules.items()).get(component)
-        or registry.packages[component.name]
-    )
+    package = registry.packages[component]
     parts = (
         component.summary,
         parameters and f"Parameters: {parameters}.",

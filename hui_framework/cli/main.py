@@ -7,7 +7,6 @@ from collections.abc import Sequence
 
 import click
 
-from hui_framework.budget import MEMORY_ADVICE
 from hui_framework.cli import (
     checking,
     compare,
@@ -22,7 +21,8 @@ from hui_framework.cli import (
 from hui_framework.cli.terminal import say
 from hui_framework.errors import DISK_FULL, HuiError, InputError, LimitError, is_out_of_memory
 from hui_framework.jit.kernels import compiler
-from hui_framework.notices import log
+from hui_framework.runs.budget import MEMORY_ADVICE
+from hui_framework.support.notices import log, message_of
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -49,7 +49,7 @@ for command in (
 
 class _Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        say(message_of(record))
 
 
 def _announce_compiling() -> None:
@@ -74,7 +74,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         error.show()
         return error.exit_code
     except HuiError as error:
-        return _ended(f"Error: {error}", error.exit_status)
+        return _ended(f"Error: {error.message}", error.exit_status)
     except KeyboardInterrupt as interrupt:
         return _ended("Interrupted.", getattr(interrupt, "exit_status", 130))
     except BrokenPipeError:

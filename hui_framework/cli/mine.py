@@ -8,9 +8,6 @@ from typing import Any
 
 import click
 
-from hui_framework import mining
-from hui_framework.answering import DEFAULT_MAX_RESULTS, Progress
-from hui_framework.budget import Budget
 from hui_framework.cli import terminal, watchdog
 from hui_framework.cli.options import (
     FILE,
@@ -21,10 +18,13 @@ from hui_framework.cli.options import (
     table_options,
     threads_option,
 )
+from hui_framework.data.query import DEFAULT_TOP
+from hui_framework.engine.answering import DEFAULT_MAX_RESULTS, Progress
 from hui_framework.errors import InputError
-from hui_framework.io.sources import input_files
-from hui_framework.output import Output, require_writable, writing
-from hui_framework.query import DEFAULT_TOP
+from hui_framework.io.paths import input_files
+from hui_framework.runs.budget import Budget
+from hui_framework.runs.output import Output, require_writable, writing
+from hui_framework.verbs import mine as mining
 
 
 @click.command()
@@ -79,15 +79,14 @@ def mine(
             f"There is no file {data[-1]}. Give a threshold as --min-utility {data[-1]}, and a "
             "file to write as -o FILE."
         )
-    output = None if output == Path("-") else output
+    output = _file(output)
     if format == "table" and (output or options["stream"]):
         raise InputError("--format table is for the screen. Leave out -o and --stream.")
     on_screen = output is None and sys.stdout.isatty()
     as_table = format == "table" or (on_screen and not format and not options["stream"])
     if stats:
-        stats = Path("/dev/stdout") if stats == Path("-") else stats
         inputs = input_files(data, options["algorithm"], options["plugins"], options["profits"])
-        require_writable(stats, [*inputs, output])
+        require_writable(_file(stats), [*inputs, output])
     with terminal.progress_bar(not options["debug"] and (as_table or not on_screen)) as show:
 
         def progress(now: Progress) -> None:
@@ -100,7 +99,12 @@ def mine(
     if as_table:
         terminal.print_result(result)
     if stats:
-        with writing(stats) as file:
+        with writing(_file(stats)) as file:
             file.write(json.dumps(result.stats, indent=2, default=float).encode() + b"\n")
     if sys.stderr.isatty():
         terminal.say(terminal.summary(result.stats))
+
+
+def _file(path: Path | None) -> Path | None:
+    """None stands for standard output."""
+    return None if path == Path("-") else path

@@ -7,11 +7,11 @@ from string import Template
 
 import click
 
+from hui_framework.compose.registry import Registry
 from hui_framework.errors import InputError
-from hui_framework.output import writing
-from hui_framework.registry import Registry
+from hui_framework.runs.output import writing
 
-_TEMPLATES = Path(__file__).parent.parent / "templates"
+_TEMPLATES = Path(__file__).with_name("templates")
 
 
 @click.command()
@@ -37,7 +37,7 @@ def new(kind: str, name: str) -> None:
         "record": "".join(map(str.capitalize, re.split("[-_]", name))) + "Table",
     }
     for path in paths:
-        template = Template((_TEMPLATES / f"{kind}{path.suffix}.txt").read_text())
+        template = Template((_TEMPLATES / f"{kind}{path.suffix}.txt").read_text("utf-8"))
         with writing(path) as file:
             file.write(template.substitute(names).encode())
     print(

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from hui_framework.config import DEFAULT_ALGORITHM
+from hui_framework.compose.config import DEFAULT_ALGORITHM
 
 FILE = click.Path(path_type=Path)
 

@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from hui_framework import converting, explaining
 from hui_framework.cli.options import FILE, table_options
+from hui_framework.verbs import convert as converting
+from hui_framework.verbs import explain as explaining
 
 
 @click.command()

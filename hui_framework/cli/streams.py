@@ -6,7 +6,7 @@ import select
 import sys
 from typing import Any
 
-from hui_framework.output import write_errors_named
+from hui_framework.runs.output import write_errors_named
 
 
 class _PatientFile(io.FileIO):
@@ -25,6 +25,8 @@ def secure() -> None:
         if getattr(sys, name) is None:
             os.dup2(os.open(os.devnull, os.O_RDONLY if mode == "r" else os.O_WRONLY), number)
             setattr(sys, name, os.fdopen(number, mode, closefd=False))
+    if isinstance(sys.stderr, io.TextIOWrapper) and not sys.stderr.isatty():
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
     if not sys.stdout.isatty():
         # With PYTHONUNBUFFERED, Python's own stream drops whatever a short write leaves over.
         sys.stdout = io.TextIOWrapper(

@@ -9,8 +9,8 @@ from typing import Any
 
 from hui_framework.errors import count_of
 from hui_framework.io.text import printable, printable_lines, separator_for
-from hui_framework.result import Result
-from hui_framework.text_tables import format_table
+from hui_framework.io.text_tables import format_table
+from hui_framework.runs.result import Result
 
 MOST_ROWS = 100
 _PATIENCE = 0.5  # seconds before a progress bar appears

@@ -15,7 +15,7 @@ from types import FrameType
 from typing import NoReturn
 
 from hui_framework.errors import LimitError
-from hui_framework.files import discard_unfinished
+from hui_framework.support.files import discard_unfinished
 
 _GRACE = 0.4  # seconds
 _POLL = 0.05
@@ -76,7 +76,7 @@ def _watch(signals: socket.socket) -> None:
             for budget in list(_budgets):
                 budget()
         except LimitError as error:
-            _force(f"Error: {error}", error.exit_status)
+            _force(f"Error: {error.message}", error.exit_status)
         except (MemoryError, ImportError, OSError):
             continue  # no memory is left to ask with; the main thread will find that too
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from hui_framework.errors import LimitError
-from hui_framework.notices import notice
+from hui_framework.support.notices import notice
 
 PATIENCE = 60  # seconds for a worker to start, to be restarted, or to free its memory
 MEMORY_ADVICE = "Raise --min-utility, or give each worker more memory or fewer threads."

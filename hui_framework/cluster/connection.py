@@ -18,11 +18,11 @@ from typing import Any, TypeAlias
 
 import distributed
 
-from hui_framework.algorithm import Algorithm
 from hui_framework.cluster.census import MEMORY_ADVICE, Census, Machine
 from hui_framework.cluster.remote import checked_call, hurry, own_versions, require_versions
+from hui_framework.compose.algorithm import Algorithm
+from hui_framework.compose.registry import BUILT_IN, installed_packages
 from hui_framework.errors import HuiError, InputError, LimitError
-from hui_framework.registry import BUILT_IN, installed_packages
 
 Future: TypeAlias = Any
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
-from hui_framework.algorithm import Algorithm
 from hui_framework.cluster.connection import Cluster, Future
 from hui_framework.cluster.jobs import Job, Outcome, run_job
 from hui_framework.cluster.part_folder import PartFolder
+from hui_framework.compose.algorithm import Algorithm
 from hui_framework.engine.found import Batch
 
 _LONGEST_JOB = 3.0  # seconds: what a lost worker costs

@@ -10,21 +10,23 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, TypeVar, cast
 
+from hui_framework.cluster.groups import GroupQuery, GroupRun
 from hui_framework.cluster.part_folder import Drafts
 from hui_framework.cluster.pieces import Ranking
 from hui_framework.cluster.remote import is_hurried, stop_if_abandoned
-from hui_framework.cluster.shipping import unpack
-from hui_framework.database import Database
+from hui_framework.compose.shipping import unpack
+from hui_framework.data.database import Database
+from hui_framework.data.query import Query
 from hui_framework.engine.found import Batch, take_batch
 from hui_framework.engine.pool import PortableWalker, Walker
-from hui_framework.engine.run import Run
+from hui_framework.engine.program import Program
+from hui_framework.engine.sinks import Sink, TopSink
 from hui_framework.engine.workers import Workspace
 from hui_framework.errors import PluginError
 from hui_framework.jit.kernels import compiler
-from hui_framework.query import Goal
-from hui_framework.sinks import Sink, TopSink
 
 T = TypeVar("T")
 
@@ -36,7 +38,7 @@ _SET_UPS, _SET_UPS_HURRIED = 20, 1  # a job searches at least this many times as
 @dataclass(frozen=True)
 class Job:
     parcel: bytes  # the algorithm
-    goal: Goal
+    query: Query
     threshold: int  # that the root is built with. A task's positions hold only for that root
     anchors: range | None = None  # ranks, for a group of partitioned data
     tasks: list[Any] | None = None  # None: the whole search
@@ -62,29 +64,34 @@ class Outcome:
 
 
 def run_job(job: Job, database: Database, ranking: Ranking | None) -> Outcome:
-    goal = job.goal
+    query = job.query
     if ranking and job.anchors:
         database = replace(database, labels=ranking.labels)
-        goal = replace(goal, group=ranking.group(job.anchors))
-    return _Slice(job, database, goal).run()
+        query = GroupQuery(**vars(query), group=ranking.group(job.anchors))
+    return _Slice(job, database, query).run()
+
+
+@lru_cache(maxsize=8)
+def _program(parcel: bytes) -> Program:
+    return Program(unpack(parcel))
 
 
 def _clock() -> float:
     return time.perf_counter() - compiler.seconds
 
 
-class _Slice(Run):
+class _Slice(GroupRun):
     """A run that takes up the job's tasks in place of the search's own, and ends early."""
 
-    def __init__(self, job: Job, database: Database, goal: Goal) -> None:
+    def __init__(self, job: Job, database: Database, query: Query) -> None:
         self._started, self._job, self._outcome = _clock(), job, Outcome()
-        super().__init__(unpack(job.parcel), database, goal, 1)
+        super().__init__(_program(job.parcel), database, query, 1)
         self._is_portable = "portable-tasks" in self.algorithm.search.component.provides
         self._earliest = self._ends = float("inf")
         self._room = max(_LEAST_VOLUME, len(database.items))
         self._sink = Sink(job.cap)
         self._best = (
-            TopSink(goal.top, None, self.raise_threshold) if goal.top and goal.can_rise else None
+            TopSink(query.top, None, self.raise_threshold) if query.top and query.can_rise else None
         )
 
     def run(self) -> Outcome:

@@ -10,14 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hui_framework.cluster.pieces import join, unnamed
-from hui_framework.database import Database
+from hui_framework.data.assemble import assemble
+from hui_framework.data.database import Database
 from hui_framework.errors import InputError
-from hui_framework.io.assemble import assemble
 from hui_framework.io.formats import TableOptions
 from hui_framework.io.sources import Source
 from hui_framework.jit import Array
-from hui_framework.notices import overheard
-from hui_framework.reading import open_sheet
+from hui_framework.runs.reading import open_sheet
 from hui_framework.sales.columns import encoded
 from hui_framework.sales.item_names import LabelCounts
 from hui_framework.sales.joining import overlap_error, repeated_parts, signatures
@@ -25,6 +24,7 @@ from hui_framework.sales.occasions import require_one_occasion
 from hui_framework.sales.profits import Profits
 from hui_framework.sales.roles import Roles
 from hui_framework.sales.tables import grouped, load_sales
+from hui_framework.support.notices import overheard
 
 _LEAST_REPEATS = 5  # an order that a piece's end cuts in two can have equal halves
 

@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from hui_framework.database import Catalog
+from hui_framework.data.database import Catalog
+from hui_framework.data.itemsets import Itemsets
+from hui_framework.engine.sinks import require_within
 from hui_framework.errors import InputError
-from hui_framework.files import whole_folder
-from hui_framework.itemsets import Itemsets
-from hui_framework.output import Output, write_errors_named
-from hui_framework.sinks import require_within
+from hui_framework.runs.output import Output, write_errors_named
+from hui_framework.support.files import whole_folder
 
 
 @dataclass(frozen=True)

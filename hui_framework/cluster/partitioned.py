@@ -15,17 +15,18 @@ from hui_framework.cluster.connection import Cluster, Future
 from hui_framework.cluster.loading import Numbering, Rows, Summary
 from hui_framework.cluster.pieces import Weights
 from hui_framework.cluster.shuffle import Shuffle
-from hui_framework.database import Catalog
+from hui_framework.data.database import Catalog
+from hui_framework.data.limits import LARGEST_TOTAL, require_few_items, too_large
 from hui_framework.io.formats import TableOptions
-from hui_framework.io.limits import LARGEST_TOTAL, require_few_items, too_large
-from hui_framework.io.sources import PathLike, name_of, sources_of
-from hui_framework.notices import notice
-from hui_framework.reading import open_sheet
+from hui_framework.io.paths import name_of, sources_of
+from hui_framework.io.sources import PathLike
+from hui_framework.runs.reading import open_sheet
 from hui_framework.sales.item_names import LabelCounts, name_items
 from hui_framework.sales.joining import require_one_currency
 from hui_framework.sales.profits import read_profits
 from hui_framework.sales.roles import with_roles
 from hui_framework.sales.tables import require_lines
+from hui_framework.support.notices import notice
 
 BASE_BYTES = 300 * 10**6  # a worker's libraries
 _USABLE = 0.7  # of a worker's limit, after what Dask holds and a margin

@@ -8,14 +8,14 @@ from typing import Any, cast
 
 import numpy as np
 
-from hui_framework.database import Database
+from hui_framework.cluster.groups import ANCHOR, EARLIER, LATER
+from hui_framework.data.database import Database
+from hui_framework.data.selection import count_marked, select
 from hui_framework.engine.root import RootBuilder
 from hui_framework.engine.rows import sort_distinct
-from hui_framework.io.lexicon import hash_of
+from hui_framework.io.spmf.lexicon import hash_of
 from hui_framework.jit import Array, Bytes, Int32s, Int64s, Record, kernel
 from hui_framework.jit.simd import WIDTH
-from hui_framework.query import ANCHOR, EARLIER, LATER
-from hui_framework.selection import count_marked, select
 
 
 def unnamed(count: int) -> Sequence[str]:
@@ -97,7 +97,7 @@ class Ranking:
     keeps_earlier: bool  # closed and maximal must see every item that could make a superset
 
     def group(self, anchors: range) -> Array:
-        """For `Goal.group`."""
+        """For `GroupQuery.group`."""
         group = np.full(len(self.rank), ANCHOR, np.uint8)
         group[self.rank < anchors.start], group[self.rank >= anchors.stop] = EARLIER, LATER
         return group

@@ -10,9 +10,9 @@ from typing import Any, TypeAlias, TypeVar
 import distributed
 from dask.sizeof import sizeof
 
-from hui_framework.database import Database
+from hui_framework.compose.registry import BUILT_IN, source_digest
+from hui_framework.data.database import Database
 from hui_framework.errors import InputError
-from hui_framework.registry import BUILT_IN, source_digest
 
 T = TypeVar("T")
 Versions: TypeAlias = dict[str, str]

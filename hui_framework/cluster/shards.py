@@ -12,13 +12,13 @@ from hui_framework.cluster.dispatch import Shard
 from hui_framework.cluster.partitioned import BASE_BYTES, Partitioned, sum_over
 from hui_framework.cluster.pieces import Ranking
 from hui_framework.cluster.shuffle import Shuffle
-from hui_framework.database import Database
+from hui_framework.data.database import Database
+from hui_framework.data.query import Query
+from hui_framework.data.selection import holding
 from hui_framework.engine.estimates import guess_threshold, kth_single_item
 from hui_framework.engine.root import RootBuilder
 from hui_framework.errors import LimitError
 from hui_framework.jit import Array
-from hui_framework.query import Goal
-from hui_framework.selection import holding
 
 _LEAST_BYTES_FOR_CELL = 30  # the projection and its root, before any search
 
@@ -26,14 +26,14 @@ _LEAST_BYTES_FOR_CELL = 30  # the projection and its root, before any search
 class Whole:
     """Every worker gets a copy."""
 
-    def __init__(self, cluster: Cluster, database: Database, goal: Goal, threads: int) -> None:
-        self._database, self._goal = holding(database, goal.include, threads), goal
+    def __init__(self, cluster: Cluster, database: Database, query: Query, threads: int) -> None:
+        self._database, self._query = holding(database, query.include, threads), query
         self._threads = threads
         self._shared = cluster.share(replace(self._database, transaction_ids=None))
 
     def guess_threshold(self, top: int) -> tuple[int, int]:
         single_items = RootBuilder(self._database, False, self._threads)
-        return guess_threshold(self._database, self._goal, top, single_items)
+        return guess_threshold(self._database, self._query, top, single_items)
 
     def at(self, threshold: int) -> Iterator[Shard]:
         yield Shard(self._shared)
@@ -42,15 +42,15 @@ class Whole:
 class ItemGroups:
     """Items are ranked by TWU, and cut into groups whose projections each fit a worker."""
 
-    def __init__(self, cluster: Cluster, data: Partitioned, goal: Goal) -> None:
-        self._cluster, self._data, self._goal = cluster, data, goal
+    def __init__(self, cluster: Cluster, data: Partitioned, query: Query) -> None:
+        self._cluster, self._data, self._query = cluster, data, query
         self._buckets, self._totals = data.buckets, data.weights.totals
-        if goal.include:
-            self._buckets = [cluster.submit(holding, one, goal.include) for one in data.buckets]
+        if query.include:
+            self._buckets = [cluster.submit(holding, one, query.include) for one in data.buckets]
             self._totals = sum_over(cluster, self._buckets, pieces.weigh).totals
 
     def guess_threshold(self, top: int) -> tuple[int, int]:
-        return kth_single_item(self._totals, self._goal, top), int(self._totals["twu"].max())
+        return kth_single_item(self._totals, self._query, top), int(self._totals["twu"].max())
 
     def at(self, threshold: int) -> Iterator[Shard]:
         cluster, (order, gaining) = self._cluster, self._order(threshold)
@@ -58,7 +58,7 @@ class ItemGroups:
             return
         rank = np.full(self._data.item_count, -1, np.int32)
         rank[order] = np.arange(len(order))
-        ranking = cluster.share(Ranking(self._data.labels, rank, self._goal.is_condensed))
+        ranking = cluster.share(Ranking(self._data.labels, rank, self._query.is_condensed))
         sizes = sum_over(cluster, self._buckets, pieces.projection_sizes, ranking)[:gaining]
         self._require_room(int(sizes.max()), self._data.labels[order[sizes.argmax()]])
         before = np.concatenate([[0], sizes.cumsum()])
@@ -83,8 +83,8 @@ class ItemGroups:
     def _order(self, threshold: int) -> tuple[Array, int]:
         """The promising items, and how many gain. The others come last, and need no group."""
         totals = self._totals
-        is_promising = (totals["twu"] >= threshold) & (totals["support"] >= self._goal.min_support)
-        is_promising[list(self._goal.exclude)] = False
+        is_promising = (totals["twu"] >= threshold) & (totals["support"] >= self._query.min_support)
+        is_promising[list(self._query.exclude)] = False
         items = np.flatnonzero(is_promising)
         never_gains = totals["positive_utility"][items] == 0
         return items[np.lexsort((totals["twu"][items], never_gains))], int((~never_gains).sum())
@@ -94,7 +94,7 @@ class ItemGroups:
         room, bounds, end = self._data.piece_lines, [0], len(before) - 1
         cells_from = supports[::-1].cumsum()[::-1]
         while (first := bounds[-1]) < end:
-            fits_whole = cells_from[0 if self._goal.is_condensed else first] <= room
+            fits_whole = cells_from[0 if self._query.is_condensed else first] <= room
             last = int(np.searchsorted(before, before[first] + room, "right")) - 1
             bounds.append(end if fits_whole else max(last, first + 1))
         return [range(*pair) for pair in pairwise(bounds)]

@@ -5,23 +5,23 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from hui_framework.answering import AnyRun
-from hui_framework.arguments import as_list
 from hui_framework.cluster.connection import Cluster, connect
 from hui_framework.cluster.dispatch import ClusterRun, Shards
 from hui_framework.cluster.jobs import Job
 from hui_framework.cluster.part_folder import PartFolder, part_folder
 from hui_framework.cluster.partitioned import Partitioned, read_partitioned
 from hui_framework.cluster.shards import ItemGroups, Whole
-from hui_framework.cluster.shipping import pack
-from hui_framework.database import Catalog, Database
+from hui_framework.compose.shipping import pack
+from hui_framework.data.database import Catalog, Database
+from hui_framework.data.query import Query
+from hui_framework.engine.answering import AnyRun
 from hui_framework.errors import InputError
-from hui_framework.io.sources import is_partitioned
-from hui_framework.notices import notice
-from hui_framework.output import Output
-from hui_framework.query import Goal
-from hui_framework.reading import Data, table_options
-from hui_framework.sites import AnyWriter, ThisMachine
+from hui_framework.io.paths import is_partitioned
+from hui_framework.runs.output import Output
+from hui_framework.runs.reading import Data, table_options
+from hui_framework.runs.sites import AnyWriter, ThisMachine
+from hui_framework.support.arguments import as_list
+from hui_framework.support.notices import notice
 
 
 @dataclass
@@ -53,16 +53,16 @@ class OnCluster(ThisMachine):
             with super().open(output, data, stream) as writer:
                 yield writer
 
-    def runs(self, data: Catalog, goal: Goal) -> Callable[[], AnyRun]:
+    def runs(self, data: Catalog, query: Query) -> Callable[[], AnyRun]:
         algorithm = self.program.algorithm
-        is_final = not (goal.top or goal.maximal)  # whether all that a job finds is in the result
+        is_final = not (query.top or query.maximal)  # whether all that a job finds is in the result
         drafts = self.parts.drafts if self.parts and is_final else None
-        template = Job(self.parcel, goal, 0, cap=self.cap if is_final else None, drafts=drafts)
+        template = Job(self.parcel, query, 0, cap=self.cap if is_final else None, drafts=drafts)
         if isinstance(data, Partitioned):
-            shards: Shards = ItemGroups(self.cluster, data, goal)
+            shards: Shards = ItemGroups(self.cluster, data, query)
         else:
             assert isinstance(data, Database)
-            shards = Whole(self.cluster, data, goal, self.threads)
+            shards = Whole(self.cluster, data, query, self.threads)
             if "portable-tasks" not in algorithm.search.component.provides:
                 notice(f"One worker does it all, as {algorithm.search.component} cannot share.")
         return lambda: ClusterRun(self.cluster, algorithm, shards, template, self.parts)

@@ -64,10 +64,8 @@ def candidate_keys(function: Function, layout: TupleOf) -> Function:
         arguments = unpack(rule.arguments, layout)
         node = record_at(frame.worker.node, Node)
         node._frame = frame
-        key, negative = frame.measures.key, frame.worker.root.negative
-        negatives_last, wishes = frame.plan.negatives_last, frame.worker.wishes
-        has_anchors = len(wishes.anchors) > 0
-        leading_depth = wishes.required_count + has_anchors
+        key, negative = frame.measures.key, frame.root.negative
+        negatives_last, query = frame.plan.negatives_last, frame.query
         for slot in frame.live:
             node._slot = slot
             bits = float_bits(as_number(function(node, *arguments)))
@@ -75,10 +73,8 @@ def candidate_keys(function: Function, layout: TupleOf) -> Function:
             key[slot] = (bits ^ ((bits >> 63) & (2**63 - 1))) >> 2
             if negatives_last and negative[frame.offered[slot]]:
                 key[slot] += 2**62
-            if frame.depth < leading_depth and wishes.leading[frame.offered[slot]]:
+            if frame.depth < query.required_count and query.leading[frame.offered[slot]]:
                 key[slot] = -(2**62)
-            if frame.depth == 0 and has_anchors and wishes.anchors[frame.offered[slot]]:
-                key[slot] = (key[slot] >> 2) - 3 * 2**61
 
     return set_keys
 

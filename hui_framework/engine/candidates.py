@@ -1,8 +1,7 @@
 """Helpers for a structure's methods."""
 
-import numpy as np
-
-from hui_framework.engine.frames import Frame, borrow
+from hui_framework.engine.frames import Frame
+from hui_framework.engine.marks import clear_marks, mark_all
 from hui_framework.engine.rows import find_cell, holders_of, rows_ahead, sort_distinct
 from hui_framework.jit import Int32s, simd
 from hui_framework.jit.primitives import prefetch
@@ -10,7 +9,7 @@ from hui_framework.jit.simd import WIDTH
 
 
 def offer_later(frame: Frame) -> None:
-    """Make every later candidate of the parent a candidate of this frame."""
+    """Make every later candidate of the parent a candidate of `frame`."""
     first, slots = frame.position + 1, frame.worker.slots
     count = len(frame.offered) - first
     for start in range(0, count, WIDTH):
@@ -26,8 +25,9 @@ def offer_companions(frame: Frame) -> None:
     if frame.depth > 1:
         offer_later(frame)
         return
-    rows, most = frame.worker.root.rows, len(frame.offered) - frame.position - 1
-    met, count = borrow(frame, most + 1, np.int32), 0
+    rows, most = frame.root.rows, len(frame.offered) - frame.position - 1
+    marks = clear_marks(frame)
+    met = marks[:0]
     holders = holders_of(rows, frame.position)
     for index in range(len(holders)):
         row, soon, coming = rows_ahead(holders, index)
@@ -35,32 +35,29 @@ def offer_companions(frame: Frame) -> None:
         prefetch(rows.positions, rows.starts[soon])
         prefetch(rows.positions, rows.starts[soon + 1] - 1)
         later = rows.positions[find_cell(rows, row, frame.position) + 1 : rows.starts[row + 1]]
-        count = add_unmarked(frame, later, met, count)
-        if count == most:
+        met = mark_all(frame, later)
+        if len(met) == most:
             break
-    slots, marks = frame.worker.slots, frame.worker.marks
+    slots, count = frame.worker.slots, len(met)
     if count * count > 8 * most:  # then a pass over all the later candidates beats sorting
         size = 0
         for slot in range(frame.position + 1, len(frame.offered)):
             slots[size] = slot
             size += marks[slot]
     else:
-        sort_distinct(met[:count], slots)
-    unmark(frame, met[:count])
+        sort_distinct(met, slots)
     frame.live = slots[:count]
 
 
-def add_unmarked(frame: Frame, slots: Int32s, met: Int32s, count: int) -> int:
-    """Mark slots, and add the new ones to `met`. Returns how many it then holds."""
-    marks = frame.worker.marks
-    for slot in slots:
-        met[count] = slot
-        count += marks[slot] == 0
-        marks[slot] = 1
-    return count
+def offer_distinct(frame: Frame, slots: Int32s) -> None:
+    """Make the candidates those among `slots`, which may hold repeats and be in any order."""
+    clear_marks(frame)
+    distinct, live = mark_all(frame, slots), frame.worker.slots
+    for index in range(len(distinct)):
+        live[index] = distinct[index]
+    frame.live = live[: len(distinct)]
 
 
-def unmark(frame: Frame, slots: Int32s) -> None:
-    marks = frame.worker.marks
-    for slot in slots:
-        marks[slot] = 0
+def count_dropped(frame: Frame) -> None:
+    """Count a candidate that the structure has ruled out by itself, for the statistics."""
+    frame.worker.aborted += 1

@@ -7,25 +7,25 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from hui_framework.database import Database
+from hui_framework.data.database import Database
+from hui_framework.data.query import Query
 from hui_framework.engine.root import RootBuilder
 from hui_framework.jit import Array
-from hui_framework.query import Goal
 
 _BASKETS_TRIED = 3
 _MOST_SUBSETS = 200_000
 
 
 def guess_threshold(
-    database: Database, goal: Goal, top: int, single_items: RootBuilder
+    database: Database, query: Query, top: int, single_items: RootBuilder
 ) -> tuple[int, int]:
     """A likely threshold, and one that no itemset exceeds.
 
     The first is the K-th best of the single items, or of the subsets of one rich basket.
     """
     ceiling = int(single_items.totals["twu"].max())
-    guess = kth_single_item(single_items.totals, goal, top)
-    if goal.min_support > 1 or top > _MOST_SUBSETS:
+    guess = kth_single_item(single_items.totals, query, top)
+    if query.min_support > 1 or top > _MOST_SUBSETS:
         return guess, ceiling
     gains = single_items.root.gain.copy()
     for _ in range(_BASKETS_TRIED):
@@ -33,28 +33,30 @@ def guess_threshold(
             break
         gains[row] = 0
         cells = slice(*database.starts[row : row + 2])
-        guess = max(guess, _kth_subset(database.items[cells], database.utilities[cells], goal, top))
+        guess = max(
+            guess, _kth_subset(database.items[cells], database.utilities[cells], query, top)
+        )
     return guess, ceiling
 
 
-def kth_single_item(totals: Mapping[str, Array], goal: Goal, top: int) -> int:
+def kth_single_item(totals: Mapping[str, Array], query: Query, top: int) -> int:
     """`totals` holds each item's utility and support."""
-    is_allowed = totals["support"] >= goal.min_support
-    is_allowed[list(goal.exclude)] = False
-    if goal.min_length > 1 or goal.include or is_allowed.sum() < top:
+    is_allowed = totals["support"] >= query.min_support
+    is_allowed[list(query.exclude)] = False
+    if query.min_length > 1 or query.include or is_allowed.sum() < top:
         return 0
     return int(np.partition(totals["utility"][is_allowed], -top)[-top])
 
 
-def _kth_subset(items: Array, utilities: Array, goal: Goal, top: int) -> int:
-    """Start from the best allowed subset. Each departure from it costs that item's size."""
-    is_fixed = np.isin(items, goal.include)
-    is_allowed = ~np.isin(items, goal.exclude)
-    if goal.closed:  # without one of its gains, a subset is outdone
+def _kth_subset(items: Array, utilities: Array, query: Query, top: int) -> int:
+    """The K-th best subset of a basket. Leaving out a gain, or taking a loss, costs its amount."""
+    is_fixed = np.isin(items, query.include)
+    is_allowed = ~np.isin(items, query.exclude)
+    if query.closed:  # without one of its gains, a subset is outdone
         is_fixed |= is_allowed & (utilities >= 0)
-    room = goal.max_length - int(is_fixed.sum())
+    room = query.max_length - int(is_fixed.sum())
     free = np.sort(utilities[is_allowed & ~is_fixed])[::-1][: max(room, 0)]
-    if room < 0 or is_fixed.sum() + len(free) < goal.min_length:
+    if room < 0 or is_fixed.sum() + len(free) < query.min_length:
         return 0
     costs = np.zeros(1, np.int64)
     for cost in np.sort(np.abs(free)):

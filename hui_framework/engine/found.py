@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hui_framework.engine.frames import Found, Frame, Wishes, Worker
+from hui_framework.data.itemsets import Itemsets
+from hui_framework.engine.frames import Found, Frame, QueryRecord, Worker
 from hui_framework.engine.memory import append
 from hui_framework.engine.rows import sort_distinct
-from hui_framework.itemsets import Itemsets
 from hui_framework.jit import Array, Int32s, Int64s, kernel, simd
 from hui_framework.jit.primitives import read_shared
 from hui_framework.jit.simd import WIDTH
@@ -23,12 +23,14 @@ _NO_ITEM = 2**31 - 1
 
 
 def set_path(worker: Worker, index: int, item: int) -> None:
+    """Put an item at a place in the thread's current itemset."""
     worker.path[index] = item
     worker.found.shared = min(worker.found.shared, index)
 
 
-def count_required(wishes: Wishes, items: Int32s) -> int:
-    required, count = wishes.required, 0
+def count_required(query: QueryRecord, items: Int32s) -> int:
+    """How many of `items` the query requires."""
+    required, count = query.required, 0
     for item in items:
         count += required[item]
     return count
@@ -36,10 +38,10 @@ def count_required(wishes: Wishes, items: Int32s) -> int:
 
 def report(worker: Worker, length: int, utility: int, support: int) -> None:
     """Report the first `length` items of the path, if they meet the query's constraints."""
-    found, path, wishes = worker.found, worker.path, worker.wishes
-    if (length < wishes.min_length) | (length > wishes.max_length) | (support < wishes.min_support):
+    found, path, query = worker.found, worker.path, worker.query
+    if (length < query.min_length) | (length > query.max_length) | (support < query.min_support):
         return
-    if wishes.required_count and count_required(wishes, path[:length]) < wishes.required_count:
+    if query.required_count and count_required(query, path[:length]) < query.required_count:
         return
     shared = min(found.shared, length)
     entry = append(found.stream, _HEADER + length - shared)
@@ -56,6 +58,16 @@ def report(worker: Worker, length: int, utility: int, support: int) -> None:
     found.longest = max(found.longest, length)
 
 
+def set_item(frame: Frame, index: int, item: int) -> None:
+    """Put an item into the itemset to report, at an index from `frame.depth` on."""
+    set_path(frame.worker, index, item)
+
+
+def report_itemset(frame: Frame, length: int, utility: int, support: int) -> None:
+    """Report the prefix with the items from `set_item`, `length` in all, if the query allows it."""
+    report(frame.worker, length, utility, support)
+
+
 def report_with_all(frame: Frame, utility: int, support: int) -> None:
     """Report the prefix together with all its candidates."""
     for position in range(len(frame.items)):
@@ -65,9 +77,7 @@ def report_with_all(frame: Frame, utility: int, support: int) -> None:
 
 def should_pause(worker: Worker) -> bool:
     """Whether a search should return to Python."""
-    is_full = (
-        worker.found.volume >= _BATCH_VOLUME or worker.found.count >= worker.wishes.batch_count
-    )
+    is_full = worker.found.volume >= _BATCH_VOLUME or worker.found.count >= worker.query.batch_count
     return is_full or read_shared(worker.interrupt, 0) != 0
 
 

@@ -9,19 +9,19 @@ from __future__ import annotations
 
 from typing import Any
 
+from hui_framework.compose.fields import FIELDS
 from hui_framework.engine.memory import Arena, Buffer, take
-from hui_framework.fields import MEASURES
 from hui_framework.jit import Bytes, Int32s, Int64s, Lanes, Record, Records
-from hui_framework.jit.primitives import read_shared
+from hui_framework.jit.primitives import read_only, read_shared
 
 # Bits of `frame.wanted`.
 UTILITY, SUPPORT, POSITIVE_UTILITY, REMAINING, SUBTREE_UTILITY, LOCAL_UTILITY, TWU, ROWS = (
-    1 << bit for bit in range(len(MEASURES) + 1)
+    1 << bit for bit in range(len(FIELDS) + 1)
 )
 
 
 def wanted_bits(names: frozenset[str] | set[str]) -> int:
-    return sum(1 << bit for bit, name in enumerate((*MEASURES, "rows")) if name in names)
+    return sum(1 << bit for bit, name in enumerate((*FIELDS, "rows")) if name in names)
 
 
 class Measures(Record):
@@ -106,18 +106,17 @@ class Found(Record):
     shared: int  # leading items of the path that are as they were at the last report
 
 
-class Wishes(Record):
-    """What may be reported. All workers share it."""
+class QueryRecord(Record):
+    """The query, as compiled code reads it from `frame.query`. All threads share it."""
 
     thresholds: Int64s  # by depth; they may rise
     min_support: int
     min_length: int
     max_length: int
-    required: Bytes  # by item
-    leading: Bytes  # required items with losses. They come first, as no bound counts a later loss
+    required: Bytes  # by item: every itemset must hold it
     required_count: int
-    anchors: Bytes  # by item, or empty. They come first of all, at the root
-    batch_count: int
+    leading: Bytes  # required items with losses. They come first, as no bound counts a later loss
+    batch_count: int  # how many itemsets a thread may report before it pauses
 
 
 class Worker(Record):
@@ -131,9 +130,11 @@ class Worker(Record):
     scratch: Arena  # released when the next frame is begun
     empty_scratch: Arena
     slots: Int32s  # room for `frame.live`
-    marks: Int32s  # by item or by position; whoever sets some puts them back to 0
+    marks: Int32s  # see marks.py
+    marked: Int32s
+    marked_count: int
     place: Int32s  # by item: its position in the frame, if `frame.items` agrees
-    wishes: Wishes
+    query: QueryRecord
     interrupt: Int64s  # one value: return to Python
     node: int  # the address of the `Node` that rules see
     depth: int
@@ -148,7 +149,11 @@ class Worker(Record):
 
 
 class Frame(Record):
+    """A visited itemset, the prefix, with its candidates. docs/structures.md lists the fields."""
+
     worker: Worker
+    root: Root
+    query: QueryRecord
     parent: Frame
     plan: Plan
     measures: Measures
@@ -172,15 +177,21 @@ class Frame(Record):
         return int(self.offered[self.position])
 
     @property
+    def prefix(self) -> Int32s:
+        """The prefix's items, in the order that they were added."""
+        return read_only(self.worker.path[: self.depth])
+
+    @property
     def threshold(self) -> int:
-        return read_shared(self.worker.wishes.thresholds, self.depth)
+        """The least utility that a candidate must have."""
+        return read_shared(self.query.thresholds, self.depth)
 
 
 def keep(frame: Frame, count: int, element: type[Any]) -> Any:
-    """An uninitialised span that lasts as long as the frame."""
+    """A span of `count` values of the type `element`. It lasts as long as `frame`."""
     return take(frame.worker.stack, count, element)
 
 
 def borrow(frame: Frame, count: int, element: type[Any]) -> Any:
-    """An uninitialised span that lasts until the next frame is begun."""
+    """A span of `count` values of the type `element`. It lasts until the frame after `frame`."""
     return take(frame.worker.scratch, count, element)

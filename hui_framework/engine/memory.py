@@ -73,6 +73,8 @@ def copy_state(source: Arena, target: Arena) -> None:
 
 
 class Buffer(Record):
+    """A list of 32-bit integers that a kernel can add to. The first `size` of `room` are used."""
+
     room: Int32s
     size: int
 
@@ -92,6 +94,7 @@ def _grow(buffer: Buffer, capacity: int) -> None:
 
 
 def free_buffer(buffer: Buffer) -> None:
+    """Give a buffer's memory back. Python does not do that."""
     if len(buffer.room):
         free(address_of(buffer.room))
         buffer.room = span_at(0, 0, np.int32)

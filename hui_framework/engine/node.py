@@ -56,6 +56,7 @@ class RowList(Record):
 
 
 def begin_rows(frame: Frame, out: RowList, most_rows: int, most_cells: int) -> None:
+    """Make room in `out` for at most so many rows, and so many cells in all."""
     out.rows = borrow(frame, most_rows, Row)
     out.items = borrow(frame, most_cells, np.int32)
     out.utilities = borrow(frame, most_cells, np.int64)
@@ -71,6 +72,7 @@ def add_cell(frame: Frame, out: RowList, position: int, utility: int) -> None:
 
 
 def end_row(out: RowList, utility: int, weight: int) -> None:
+    """Close the row being listed, with the itemset's utility and its count of transactions."""
     row = out.rows[out.row_count]
     row.utility, row.weight = utility, weight
     row._items = out.items[out.row_start : out.cell_count]
@@ -81,7 +83,7 @@ def end_row(out: RowList, utility: int, weight: int) -> None:
 
 def list_transactions(frame: Frame, out: RowList) -> None:
     """A candidate's rows from the database itself, for a structure with no `rows` method."""
-    worker, root = frame.worker, frame.worker.root
+    worker, root = frame.worker, frame.root
     rows = root.rows
     itemset = borrow(frame, frame.depth + (out.position >= 0), np.int32)
     holders = rows.holders

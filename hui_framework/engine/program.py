@@ -8,9 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from hui_framework.algorithm import AFTER_ARRANGING, Algorithm, Choice
-from hui_framework.components import Component, Function, Rule
-from hui_framework.database import Database
+from hui_framework.compose.algorithm import AFTER_ARRANGING, Algorithm, Choice
+from hui_framework.compose.components import Component, Function, Rule
+from hui_framework.compose.registry import is_built_in
+from hui_framework.data.database import Database
+from hui_framework.data.query import Query
 from hui_framework.engine import adapters
 from hui_framework.engine.frames import Frame, Plan, RuleCall, wanted_bits
 from hui_framework.engine.node import list_transactions
@@ -25,8 +27,6 @@ from hui_framework.jit.kernels import (
     entry_address,
 )
 from hui_framework.jit.primitives import KernelError, WrongAnswerError
-from hui_framework.query import Goal
-from hui_framework.registry import is_built_in
 
 STAGES = ("before", "measured", "arranged", "remeasure", "order", "shortcuts", "subtree", "itemset")
 
@@ -41,7 +41,7 @@ class Code:
     interpreted: PythonEntry | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Call:
     """A rule with its arguments for one run."""
 
@@ -218,14 +218,19 @@ def _blame(component: Component, error: BaseException) -> BaseException:
 class Preparer:
     """Runs the rules' `prepare` steps for one run. Rules that share a step share its table."""
 
-    def __init__(self, database: Database, goal: Goal, threshold: int) -> None:
-        self._database, self._given = database, {"goal": goal, "threshold": threshold}
+    def __init__(self, database: Database, query: Query, threshold: int) -> None:
+        self._database, self._given = (
+            database,
+            {"query": query, "goal": query, "threshold": threshold},
+        )
         self._tables: dict[object, Any] = {}
 
     def __call__(self, choice: Choice[Rule], prepare: Function) -> Any:
         names = list(inspect.signature(prepare).parameters)[1:]
         values = {name: (choice.values | self._given)[name] for name in names}
-        if (key := (prepare, *values.values())) not in self._tables:
+        if (
+            key := (prepare, *(values[name] for name in names if name not in self._given))
+        ) not in self._tables:
             try:
                 self._tables[key] = _contiguous(prepare(self._database, **values))
             except MemoryError:

@@ -6,13 +6,13 @@ structure there, so that every structure starts from the same ordered rows.
 
 import numpy as np
 
-from hui_framework.database import Database
+from hui_framework.data.database import Database
 from hui_framework.engine.frames import Frame, Root, SparseRows
 from hui_framework.engine.rows import sort_distinct
 from hui_framework.jit import Array, Int32s, Int64s, Lanes, Record, Records, kernel
 from hui_framework.jit.layouts import fields_of
 from hui_framework.jit.simd import WIDTH
-from hui_framework.parallel import even_ranges, for_each
+from hui_framework.support.parallel import even_ranges, for_each
 
 ROOT_MEASURED = frozenset({"utility", "support", "positive_utility", "local_utility", "twu"})
 ROOT_ARRANGED = frozenset({"remaining", "subtree_utility"})

@@ -27,6 +27,7 @@ def find_cell(rows: SparseRows, row: int, position: int) -> int:
 
 
 def find_between(positions: Int32s, start: int, end: int, position: int) -> int:
+    """The index of `position` in the ascending `positions[start:end]`, or -1."""
     while end - start > 4 * WIDTH:
         middle = (start + end) >> 1
         start, end = (middle, end) if positions[middle] <= position else (start, middle)

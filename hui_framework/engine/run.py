@@ -6,20 +6,20 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from hui_framework.database import Database
+from hui_framework.data.database import Database
+from hui_framework.data.query import Query
 from hui_framework.engine import steps
 from hui_framework.engine.estimates import guess_threshold
 from hui_framework.engine.found import Batch, take_batch
 from hui_framework.engine.frames import SUPPORT, UTILITY, Frame
 from hui_framework.engine.node import list_transactions
 from hui_framework.engine.pool import Pool, Walker
-from hui_framework.engine.program import STAGES, Preparer, Program, wanted_by
+from hui_framework.engine.program import STAGES, Call, Preparer, Program, wanted_by
 from hui_framework.engine.root import RootBuilder
-from hui_framework.engine.workers import Workspace, make_wishes
+from hui_framework.engine.workers import Workspace, query_record
 from hui_framework.jit import kernel
 from hui_framework.jit.kernels import PythonEntry, arguments_of
 from hui_framework.jit.primitives import KernelError, call
-from hui_framework.query import Goal
 
 T = TypeVar("T")
 
@@ -30,13 +30,14 @@ _settle = kernel(steps.settle)
 class Run:
     """What a search plugin is given.
 
-    `root` is settled: its candidates are measured, filtered and in order, and the structure has
-    loaded it. The search reports and extends them, with the kernels of `engine.steps`.
+    `root` holds the single items, already measured, pruned and ordered. The search reports and
+    extends them, with the functions of `steps`. `query`, `database` and `rules` say what is being
+    mined, and `phase`, `total` and `details` take the search's progress and statistics.
     """
 
-    def __init__(self, program: Program, database: Database, goal: Goal, threads: int) -> None:
+    def __init__(self, program: Program, database: Database, query: Query, threads: int) -> None:
         self.program, self.database, self.algorithm = program, database, program.algorithm
-        self.goal, self.rules = goal, self.algorithm.rules_for(goal)
+        self.query, self.rules = query, self.algorithm.rules_for(query)
         self.phase, self.total = "mining", 0  # of progress, which workers add to `done`
         self.details: dict[str, Any] = {}  # extra statistics
         self.workspaces: list[Workspace] = []
@@ -47,7 +48,7 @@ class Run:
         self._thresholds = np.zeros(database.longest + 2, np.int64)  # by depth
 
     def guess_threshold(self, top: int) -> tuple[int, int]:
-        return guess_threshold(self.database, self.goal, top, self.builder)
+        return guess_threshold(self.database, self.query, top, self.builder)
 
     def raise_threshold(self, utility: int, length: int) -> None:
         """From now on only better itemsets are wanted. At a tie, a longer one is worse."""
@@ -89,6 +90,10 @@ class Run:
         """`frame.wanted` for the rules of some stages below the root."""
         return wanted_by(self._stages[1], *stages) | SUPPORT
 
+    def stages(self, calls: list[Call], at_root: bool) -> dict[str, list[Call]]:
+        """The rules to call at each step of the root, or of any other frame."""
+        return self.program.stages(calls, at_root)
+
     def counts(self) -> Counter[str]:
         workers = [workspace.worker for workspace in self.workspaces]
         return Counter({name: sum(getattr(one, name) for one in workers) for name in _COUNTERS})
@@ -108,13 +113,11 @@ class Run:
 
     def _set_up(self, threshold: int) -> None:
         program, builder, narrow = self.program, self.builder, self.builder.narrow
-        prepare = Preparer(self.database, self.goal, threshold)
+        prepare = Preparer(self.database, self.query, threshold)
         self._calls = [
             program.call(rule, prepare, narrow) for rule in (self.algorithm.order, *self.rules)
         ]
-        self._stages = [program.stages(self._calls, at_root) for at_root in (True, False)]
-        if self.goal.group is not None:  # it would report the itemsets of other groups too
-            self._stages[0]["shortcuts"] = []
+        self._stages = [self.stages(self._calls, at_root) for at_root in (True, False)]
         self.wanted_by_all = self.wanted(*STAGES) | UTILITY
         with_rows = any("rows" in rule.reads for rule in self.rules)
         structure_steps = {
@@ -128,11 +131,11 @@ class Run:
         root_steps = {step: entry.address for step, entry in self._root_entries.items()}
         if with_rows:
             root_steps["rows"] = program.stand_in(list_transactions, narrow).address
-        wishes = make_wishes(self.goal, self.database, self._thresholds)
+        query = query_record(self.query, self.database, self._thresholds)
         for _ in range(self._threads):
             root_plan, plan = map(program.make_plan, self._stages, (root_steps, structure_steps))
             self.workspaces.append(
-                Workspace(builder.root, self.algorithm.structure, root_plan, plan, wishes)
+                Workspace(builder.root, self.algorithm.structure, root_plan, plan, query)
             )
         self.root: Frame = self.workspaces[0].frames[0]
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from hui_framework.engine.found import report, set_path
 from hui_framework.engine.frames import ROWS, Branch, Frame, RuleCall, borrow, keep
+from hui_framework.engine.marks import clear_marks, mark
 from hui_framework.engine.memory import copy_state
 from hui_framework.engine.rows import sort_distinct
 from hui_framework.jit import Int32s, Records
@@ -70,16 +71,14 @@ def rebuild(frame: Frame) -> None:
 
 def restrict(frame: Frame, items: Int32s) -> None:
     """Keep only the candidates among `items`. `rebuild` puts them in that order."""
-    marks, live, key = frame.worker.marks, frame.live, frame.measures.key
+    marks, live, key = clear_marks(frame), frame.live, frame.measures.key
     for index in range(len(items)):
-        marks[items[index]] = index + 1
+        mark(frame, items[index], index + 1)
     kept = 0
     for slot in live:
         live[kept] = slot
         key[slot] = marks[frame.offered[slot]] << 32
         kept += key[slot] != 0
-    for item in items:
-        marks[item] = 0
     frame.live = live[:kept]
 
 
@@ -93,6 +92,7 @@ def conclude(frame: Frame) -> None:
 
 
 def take_shortcut(frame: Frame) -> bool:
+    """Ask the shortcuts. Returns whether one has reported everything below the prefix."""
     for shortcut in frame.plan.shortcuts:
         if _call_rule(frame, shortcut):
             shortcut.pruned += 1
@@ -101,6 +101,7 @@ def take_shortcut(frame: Frame) -> bool:
 
 
 def report_candidates(frame: Frame) -> None:
+    """Report the candidates that reach the threshold, unless an itemset rule objects."""
     live, measures, threshold = frame.live, frame.measures, frame.threshold
     high, count = borrow(frame, len(live), np.int32), 0
     for slot in live:
@@ -115,6 +116,7 @@ def report_candidates(frame: Frame) -> None:
 
 
 def choose_branches(frame: Frame) -> None:
+    """Fill `frame.branches` with the candidates that no subtree rule rules out."""
     measures = frame.measures
     frame.live = frame.live[: max(len(frame.live) - 1, 0)]  # nothing follows the last
     apply_rules(frame, frame.plan.subtree)

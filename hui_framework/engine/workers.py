@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from hui_framework.algorithm import Choice
-from hui_framework.arguments import UNLIMITED
-from hui_framework.components import Structure
-from hui_framework.database import Database
-from hui_framework.engine.frames import Found, Frame, Measures, Plan, Root, Wishes, Worker
+from hui_framework.compose.algorithm import Choice
+from hui_framework.compose.components import Structure
+from hui_framework.data.database import Database
+from hui_framework.data.query import Query
+from hui_framework.engine.frames import Found, Frame, Measures, Plan, QueryRecord, Root, Worker
 from hui_framework.engine.memory import Arena, Buffer, Chunk, free_after, free_buffer
 from hui_framework.engine.node import Node, RowList
 from hui_framework.jit import Array, Record, Records, kernel
 from hui_framework.jit.layouts import fields_of
 from hui_framework.jit.primitives import address_of
 from hui_framework.jit.simd import WIDTH
-from hui_framework.query import ANCHOR, Goal
+from hui_framework.support.arguments import UNLIMITED
 
 
 class Workspace:
@@ -25,11 +25,11 @@ class Workspace:
         structure: Choice[Structure],
         root_plan: Plan,
         plan: Plan,
-        wishes: Wishes,
+        query: QueryRecord,
     ) -> None:
         room = len(root.position) + 2 * WIDTH
         self.root_plan, self.plan = root_plan, plan
-        self.frames = frames = Records(Frame, len(wishes.thresholds))
+        self.frames = frames = Records(Frame, len(query.thresholds))
         self.interrupt = np.zeros(1, np.int64)
         self.found = Found(stream=Buffer())
         self._chunks = Chunk(), Chunk()
@@ -49,12 +49,15 @@ class Workspace:
             empty_scratch=Arena(chunk=self._chunks[1]),
             slots=np.zeros(room, np.int32),
             marks=np.zeros(room, np.int32),
+            marked=np.zeros(room, np.int32),
             place=np.zeros(room, np.int32),
-            wishes=wishes,
+            query=query,
             interrupt=self.interrupt,
             node=address_of(self._node),
         )
         frames.column("worker")[:] = address_of(self.worker)
+        frames.column("root")[:] = address_of(root)
+        frames.column("query")[:] = address_of(query)
         frames.column("parent")[:] = np.roll(frames.addresses(), 1)
         frames.column("plan")[:] = address_of(self.plan)
         frames.column("measures")[:] = address_of(self._measures)
@@ -71,22 +74,21 @@ class Workspace:
         _release(*self._chunks, self.found)
 
 
-def make_wishes(goal: Goal, database: Database, thresholds: Array) -> Wishes:
+def query_record(query: Query, database: Database, thresholds: Array) -> QueryRecord:
     required, loses = np.zeros((2, database.item_count), np.uint8)
-    if goal.include and database.losses:
+    if query.include and database.losses:
         loses[database.items[database.utilities < 0]] = 1
-    required[list(goal.include)] = 1
-    return Wishes(
+    required[list(query.include)] = 1
+    return QueryRecord(
         thresholds=thresholds,
-        min_support=goal.min_support,
-        min_length=max(goal.min_length, len(goal.include)),
-        max_length=goal.max_length,
+        min_support=query.min_support,
+        min_length=max(query.min_length, len(query.include)),
+        max_length=query.max_length,
         required=required,
         leading=required & loses,
-        required_count=len(goal.include),
-        anchors=required[:0] if goal.group is None else (goal.group == ANCHOR).view(np.uint8),
+        required_count=len(query.include),
         # Small batches let the threshold rise promptly.
-        batch_count=max(goal.top // 2, 16) if goal.top and goal.can_rise else UNLIMITED,
+        batch_count=max(query.top // 2, 16) if query.top and query.can_rise else UNLIMITED,
     )
 
 

@@ -1,5 +1,6 @@
 """The process of one trial: `python -m hui_framework.experiments.child ORDER ANSWER PARENT`."""
 
+import contextlib
 import gc
 import json
 import os
@@ -10,8 +11,12 @@ import time
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 
 def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
+    from hui_framework.compose.registry import Registry
+    from hui_framework.compose.shipping import unpack
     from hui_framework.errors import (
         HuiError,
         InputError,
@@ -20,13 +25,12 @@ def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
         TimeLimitError,
     )
     from hui_framework.experiments.digest import AsSpmfWrites, Digest, hashes_of
-    from hui_framework.io.spmf_writer import item_numbers
+    from hui_framework.io.spmf.writer import item_numbers
     from hui_framework.jit.kernels import compiler
     from hui_framework.jit.machine_code import toolchain_digest
-    from hui_framework.mining import mine
-    from hui_framework.reading import read
-    from hui_framework.registry import Registry
-    from hui_framework.stats import Stopwatch, peak_memory_bytes
+    from hui_framework.runs.reading import read
+    from hui_framework.runs.stats import Stopwatch, peak_memory_bytes
+    from hui_framework.verbs.mine import mine
 
     compiler.on_compile = compiling.touch
     toolchain_digest()  # LLVM and the plugins belong to start-up, and to the base memory
@@ -36,6 +40,7 @@ def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
     try:
         with stopwatch.phase("read"):
             database = read(options.pop("data"), threads=options["threads"])
+        options["algorithm"] = unpack(options["algorithm"])
         numbers = item_numbers(database.labels)
         if options["output"] is None:
             options["output"] = lambda itemsets: digest.add(hashes_of(itemsets, numbers))
@@ -51,7 +56,7 @@ def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
             LimitError: "limit",
             InputError: "refused",
         }
-        return {"status": statuses.get(type(error), "crashed"), "reason": str(error)}
+        return {"status": statuses.get(type(error), "crashed"), "reason": error.message}
     return {
         "itemsets": stats["itemsets"],
         "digest": str(digest),
@@ -68,15 +73,17 @@ def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
 
 def _end_with(parent: int) -> None:
     """An orphan would search on with no one to stop it, and slow the runs that are timed next."""
-    while os.getppid() == parent:
-        time.sleep(0.25)
+    # Not by getppid: on Windows the parent may be a launcher, and an orphan keeps its number.
+    with contextlib.suppress(psutil.Error):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.25)
     os._exit(1)
 
 
 if __name__ == "__main__":
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     order, answer = map(Path, sys.argv[1:3])
-    if os.name == "posix":  # on Windows, the parent may be a virtual environment's launcher
-        threading.Thread(target=_end_with, args=(int(sys.argv[3]),), daemon=True).start()
+    threading.Thread(target=_end_with, args=(int(sys.argv[3]),), daemon=True).start()
     measured = _measure(pickle.loads(order.read_bytes()), answer.with_suffix(".compiling"))
     answer.write_text(json.dumps(measured))

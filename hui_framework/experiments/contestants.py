@@ -10,14 +10,15 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from hui_framework.algorithm import Algorithm
-from hui_framework.components import Component
-from hui_framework.config import load_algorithm
+from hui_framework.compose.algorithm import Algorithm
+from hui_framework.compose.components import Component
+from hui_framework.compose.config import ALGORITHM_KEYS, load_algorithm
+from hui_framework.compose.registry import PluginSource, is_built_in, source_digest
 from hui_framework.errors import InputError
 from hui_framework.experiments.trial import Measurement, Trial, measure_hui, measure_spmf
 from hui_framework.jit.reach import Reach
-from hui_framework.lazy import cached_property
-from hui_framework.registry import PluginSource, is_built_in, source_digest
+from hui_framework.support.documents import MAPPING, TEXT, validate
+from hui_framework.support.lazy import cached_property
 
 SPMF_PREFIX = "spmf:"
 
@@ -84,15 +85,13 @@ def contestants_of(
         if not shutil.which("java"):
             raise InputError(f"{entry} needs java, which is not on the PATH.")
         return [Contestant(SPMF_PREFIX + entry[len(SPMF_PREFIX) :], jar=jar.resolve())]
-    name, grid = None, {}
+    name, grid = None, dict[str, Any]()
     if isinstance(entry, Mapping):
-        entry = dict(entry)
-        name, grid = entry.pop("name", None), entry.pop("grid", {})
+        entry = validate(entry, ALGORITHM_KEYS | {"name": TEXT, "grid": MAPPING})
+        name, grid = entry.pop("name", None), entry.pop("grid", None) or {}
         if name is None and entry.keys() == {"extends"} and isinstance(entry["extends"], str):
             name = Path(entry["extends"]).stem
-    if not isinstance(name, str | None):
-        raise InputError("an algorithm's 'name' takes text.")
-    if not isinstance(grid, Mapping) or not all(isinstance(v, list) and v for v in grid.values()):
+    if not all(isinstance(values, list) and values for values in grid.values()):
         raise InputError("'grid' maps --set keys to lists, such as {my-rule.slack: [0, 1, 2]}.")
     base = load_algorithm(entry, plugins, settings, folder)
     contestants = []

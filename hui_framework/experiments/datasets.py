@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
-from hui_framework.database import Database
-from hui_framework.errors import InputError, suggest
+from hui_framework.data.database import Database
+from hui_framework.data.synthetic import Shape, generate
 from hui_framework.experiments.contestants import file_digest
-from hui_framework.io.spmf_writer import item_numbers, write_spmf
-from hui_framework.reading import read
-from hui_framework.synthetic import Shape, generate
+from hui_framework.io.spmf.writer import item_numbers, write_spmf
+from hui_framework.runs.reading import read
+from hui_framework.support.documents import NUMBER, WHOLE_NUMBER, validate
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,17 +30,13 @@ class Dataset:
 
 
 def generated(shape: Any) -> Database:
-    types = {
-        field.name: int if field.type in (int, "int") else int | float for field in fields(Shape)
+    kinds = {
+        field.name: WHOLE_NUMBER if field.type in (int, "int") else NUMBER
+        for field in fields(Shape)
     }
-    if not isinstance(shape, Mapping):
-        raise InputError(f"'generate' takes keys among: {', '.join(types)}.")
-    for key, value in shape.items():
-        if key not in types:
-            raise InputError(f"'generate' has no key {key!r}. {suggest(key, types)}")
-        if not isinstance(value, types[key]):
-            raise InputError(f"'{key}' takes a {'whole ' * (types[key] is int)}number.")
-    return generate(Shape(**shape))
+    return generate(
+        Shape(**{key: value for key, value in validate(shape, kinds).items() if value is not None})
+    )
 
 
 def prepare(

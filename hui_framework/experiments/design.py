@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hui_framework.arguments import as_flag, as_list, is_given, size_in_bytes, whole_number
-from hui_framework.database import in_own_units
-from hui_framework.errors import InputError, located, suggest
+from hui_framework.compose.registry import HOW_TO_ADD
+from hui_framework.data.database import in_own_units
+from hui_framework.data.query import Level
+from hui_framework.errors import InputError, located
 from hui_framework.experiments import datasets
 from hui_framework.experiments.contestants import Contestant, contestants_of
 from hui_framework.experiments.datasets import Dataset
 from hui_framework.experiments.processes import Limits
-from hui_framework.notices import notice
-from hui_framework.parallel import thread_count
-from hui_framework.query import Level
-from hui_framework.reading import TABLE_OPTIONS, read
-from hui_framework.registry import HOW_TO_ADD
+from hui_framework.runs.reading import TABLE_OPTIONS, read
+from hui_framework.support.arguments import as_flag, as_list, is_given, size_in_bytes, whole_number
+from hui_framework.support.documents import ANYTHING, MAPPING, PATH, TEXT, validate
+from hui_framework.support.notices import notice
+from hui_framework.support.parallel import thread_count
 
 DEFAULTS: dict[str, Any] = {
     "title": "",
@@ -38,7 +38,14 @@ DEFAULTS: dict[str, Any] = {
     "set": (),
     "spmf_jar": None,
 }
-_DATA_KEYS = ("name", "file", "generate", "min_utility", "top", *TABLE_OPTIONS)
+_KEYS: dict[str, tuple[type, ...]] = dict.fromkeys(DEFAULTS, ANYTHING) | {
+    "title": TEXT,
+    "spmf_jar": PATH,
+}
+_DATA_KEYS: dict[str, tuple[type, ...]] = dict.fromkeys(
+    ("name", "min_utility", "top", *TABLE_OPTIONS), ANYTHING
+)
+_DATA_KEYS |= {"file": PATH, "generate": MAPPING, "profits": PATH}
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,15 +88,13 @@ class Experiment:
 
 def design(document: Any, folder: Path, data_folder: Path, scratch: Path) -> Experiment:
     """Paths of data are relative to `data_folder`, and the others to `folder`."""
-    _require_keys(document, DEFAULTS)
+    document = validate(document, _KEYS)
     given = DEFAULTS | {key: value for key, value in document.items() if value is not None}
     repeats, threads = whole_number(given["repeats"], "repeats"), thread_count(given["threads"])
     memory = size_in_bytes(given["memory_limit"], "'memory_limit'")
     limits = Limits(_positive(given["time_limit"], "time_limit"), memory)
     fractions = sorted({_positive(share, "fractions", 1) for share in as_list(given["fractions"])})
     given["ablate"] = as_flag(given["ablate"], "'ablate'")
-    if not isinstance(given["title"], str):
-        raise InputError("'title' takes text.")
     contestants = _contestants(given, folder)
     for_spmf = any(contestant.jar for contestant in contestants)
     workloads: list[Workload] = []
@@ -109,7 +114,7 @@ def _contestants(given: dict[str, Any], folder: Path) -> list[Contestant]:
     plugins = [
         folder / item if isinstance(item, str) else item for item in as_list(given["plugins"])
     ]
-    jar = given["spmf_jar"] and folder / _path(given["spmf_jar"], "spmf_jar")
+    jar = given["spmf_jar"] and folder / given["spmf_jar"]
     contestants = []
     for number, entry in enumerate(as_list(given["algorithms"]), 1):
         with located(f"algorithm {number}"):
@@ -131,17 +136,17 @@ def _data_entry(
     if hasattr(entry, "starts"):  # a Database
         name, data, entry = Path(entry.source).stem, entry, {}
     else:
-        _require_keys(entry, _DATA_KEYS)
+        entry = {
+            key: value for key, value in validate(entry, _DATA_KEYS).items() if is_given(value)
+        }
         if ("file" in entry) == ("generate" in entry):
             raise InputError("give either 'file' or 'generate'.")
         if "file" in entry:
-            path = _path(entry["file"], "file")
+            path = Path(entry["file"])
             name, data = path.name.split(".")[0], "-" if entry["file"] == "-" else folder / path
-            table = {key: entry[key] for key in TABLE_OPTIONS if is_given(entry.get(key))}
+            table = {key: entry[key] for key in TABLE_OPTIONS if key in entry}
             if "profits" in table:
-                table["profits"] = [
-                    folder / _path(one, "profits") for one in as_list(table["profits"])
-                ]
+                table["profits"] = folder / table["profits"]
             data = read(data, **table) if table else data
         else:
             name, data = "generated", datasets.generated(entry["generate"])
@@ -159,24 +164,10 @@ def _workload(dataset: Dataset, keyword: str, given: Any) -> Workload:
     return Workload(dataset, keyword, str(given), threshold)
 
 
-def _require_keys(document: Any, valid: Any) -> None:
-    if not isinstance(document, Mapping):
-        raise InputError(f"expected keys among: {', '.join(valid)}.")
-    for key in document:
-        if key not in valid:
-            raise InputError(f"unknown key {key!r}. {suggest(key, valid)}")
-
-
 def _require_distinct(names: list[str], what: str) -> None:
     name, times = Counter(names).most_common(1)[0]
     if times > 1:
         raise InputError(f"the {what} {name!r} comes twice. Leave one out, or give it a 'name'.")
-
-
-def _path(value: Any, key: str) -> Path:
-    if not isinstance(value, str | os.PathLike):
-        raise InputError(f"'{key}' takes a path.")
-    return Path(value)
 
 
 def _positive(value: Any, key: str, most: float = 10**9) -> float:

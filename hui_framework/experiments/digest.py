@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from hui_framework.io.spmf_lines import HASH, MINUS, NEWLINE, ZERO
-from hui_framework.itemsets import Itemsets
+from hui_framework.data.itemsets import Itemsets
+from hui_framework.io.spmf.lines import HASH, MINUS, NEWLINE, ZERO
 from hui_framework.jit import Array, Bytes, Int32s, Int64s, kernel
-from hui_framework.output import Output, Writer
+from hui_framework.runs.output import Output, Writer
 
 
 def _mix(word: int) -> int:

@@ -14,10 +14,10 @@ from matplotlib import ticker
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from hui_framework.experiments.cells import Cell
-from hui_framework.experiments.comparison import Comparison
 from hui_framework.experiments.contestants import Contestant
 from hui_framework.experiments.design import Workload
+from hui_framework.experiments.findings import Findings
+from hui_framework.experiments.pairings import Pairing
 from hui_framework.io.text import printable
 
 # Okabe and Ito's palette, for colour-blind readers. Markers and dashes differ too, for print.
@@ -31,10 +31,10 @@ _STYLE = {
     "axes.spines.right": False,
     "pdf.fonttype": 42,
 }
-_PANELS: dict[str, Callable[[Cell], float | None]] = {
-    "seconds": lambda cell: cell.seconds,
-    "peak memory, MB": lambda cell: cell.peak_memory and cell.peak_memory / 1e6,
-    "nodes": lambda cell: cell.count("nodes"),
+_PANELS: dict[str, Callable[[Pairing], float | None]] = {
+    "seconds": lambda pairing: pairing.seconds,
+    "peak memory, MB": lambda pairing: pairing.peak_memory and pairing.peak_memory / 1e6,
+    "nodes": lambda pairing: pairing.count("nodes"),
 }
 
 
@@ -46,7 +46,7 @@ class Picture:
     pdf: bytes
 
 
-def draw_all(comparison: Comparison) -> list[Picture]:
+def draw_all(comparison: Findings) -> list[Picture]:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
         return [
@@ -57,7 +57,7 @@ def draw_all(comparison: Comparison) -> list[Picture]:
         ]
 
 
-def _figures(comparison: Comparison) -> Iterator[tuple[str, str, Figure]]:
+def _figures(comparison: Findings) -> Iterator[tuple[str, str, Figure]]:
     groups: dict[tuple[str, str], list[Workload]] = {}
     for workload in comparison.experiment.workloads:
         groups.setdefault((workload.dataset.name, workload.keyword), []).append(workload)
@@ -89,9 +89,9 @@ def _figures(comparison: Comparison) -> Iterator[tuple[str, str, Figure]]:
             )
 
 
-def _difficulty(comparison: Comparison, workload: Workload) -> tuple[int, int]:
+def _difficulty(comparison: Findings, workload: Workload) -> tuple[int, int]:
     """Among those that the most algorithms finished, the one that asks for the most."""
-    finished = sum(cell.is_ok for cell in comparison.cells if cell.workload is workload)
+    finished = sum(pairing.is_ok for pairing in comparison.pairings if pairing.workload is workload)
     return finished, workload.value if workload.keyword == "top" else -workload.value
 
 
@@ -103,7 +103,7 @@ def _look(index: int) -> dict[str, Any]:
     }
 
 
-def _curves(comparison: Comparison, points: list[tuple[float, str, Workload]], axis: str) -> Figure:
+def _curves(comparison: Findings, points: list[tuple[float, str, Workload]], axis: str) -> Figure:
     contestants, points = comparison.experiment.contestants, sorted(points, key=lambda p: p[0])
     names = [_label(contestant) for contestant in contestants]
     handles = [Line2D([], [], **_look(index)) for index in range(len(contestants))]
@@ -112,13 +112,15 @@ def _curves(comparison: Comparison, points: list[tuple[float, str, Workload]], a
     figure = Figure((10, 3.2 + 0.25 * (len(names) // columns + 1)), layout="constrained")
     for axes, (measure, value_of) in zip(figure.subplots(1, 3), _PANELS.items(), strict=True):
         for index, contestant in enumerate(contestants):
-            cells = [comparison.cell(workload, contestant) for *_, workload in points]
-            values = [value_of(cell) or float("nan") for cell in cells]
+            pairings = [comparison.pairing(workload, contestant) for *_, workload in points]
+            values = [value_of(pairing) or float("nan") for pairing in pairings]
             axes.plot(
                 [x for x, *_ in points], values, fillstyle="none", markersize=7, **_look(index)
             )
             late = [
-                p[0] for p, cell in zip(points, cells, strict=True) if cell.last.status == "timeout"
+                p[0]
+                for p, pairing in zip(points, pairings, strict=True)
+                if pairing.last.status == "timeout"
             ]
             if late and measure == "seconds":
                 timeouts, limit = True, comparison.experiment.limits.seconds
@@ -162,12 +164,12 @@ def _plain_ticks(axis: Any, low: float, high: float) -> None:
     axis.set_minor_locator(ticker.NullLocator())
 
 
-def _prunes(comparison: Comparison, workload: Workload) -> Figure | None:
+def _prunes(comparison: Findings, workload: Workload) -> Figure | None:
     bars = [
         (f"{_label(contestant)}: {printable(rule)}", count, _look(index)["color"])
         for index, contestant in enumerate(comparison.experiment.contestants)
         if not contestant.ablation
-        for rule, count in comparison.cell(workload, contestant).last.pruned.items()
+        for rule, count in comparison.pairing(workload, contestant).last.pruned.items()
     ]
     if not bars:
         return None

@@ -9,11 +9,11 @@ from pathlib import Path
 from hui_framework.cluster.census import Machine
 from hui_framework.cluster.connection import NOT_YET, Cluster, Future
 from hui_framework.cluster.remote import stop_if_abandoned
-from hui_framework.cluster.shipping import pack, unpack
+from hui_framework.compose.shipping import pack, unpack
 from hui_framework.experiments.contestants import Contestant
 from hui_framework.experiments.running import Turn
 from hui_framework.experiments.trial import Measurement, Trial
-from hui_framework.files import scratch_folder
+from hui_framework.support.files import scratch_folder
 
 _MOST_LOSSES = 3  # Dask does not count them for a call that is tied to one worker
 
@@ -45,7 +45,7 @@ def measure_on(cluster: Cluster, turns: Iterator[Turn]) -> Iterator[tuple[Turn, 
 
 
 def _start(cluster: Cluster, turn: Turn, machine: Machine) -> Future:
-    contestant, trial = turn.cell.contestant, turn.trial
+    contestant, trial = turn.pairing.contestant, turn.trial
     code = pack(contestant.algorithm) if contestant.algorithm else b""
     code = contestant.jar.read_bytes() if contestant.jar else code
     order = contestant.name, bool(contestant.jar), code, trial, trial.data.read_bytes()
@@ -60,8 +60,6 @@ def _measure(
         trial.data.write_bytes(data)
         if is_jar:
             (jar := Path(folder, "peer.jar")).write_bytes(code)
-        contestant = (
-            Contestant(name, jar=jar) if is_jar else Contestant(name, unpack(code).algorithm)
-        )
+        contestant = Contestant(name, jar=jar) if is_jar else Contestant(name, unpack(code))
         measurement = contestant.measure(trial, stop_if_abandoned)
     return replace(measurement, worker=f"{worker} on {platform.node()}")

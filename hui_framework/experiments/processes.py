@@ -53,7 +53,7 @@ def run_process(
                 waiter.join(_POLL)
                 on_poll()
                 with contextlib.suppress(psutil.Error):
-                    peak = max(peak, process.memory_info().rss)
+                    peak = max(peak, sum(one.memory_info().rss for one in _family(process)))
                 if limits.memory_bytes and peak > limits.memory_bytes + extra_memory():
                     exceeded = "out of memory"
                 elif (
@@ -61,9 +61,18 @@ def run_process(
                 ):
                     exceeded = "timeout"
         finally:
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+            for one in _family(process):
+                with contextlib.suppress(psutil.Error):
+                    one.kill()
             waiter.join()
         log.seek(max(0, log.seek(0, 2) - 2**16))
         output = log.read().decode(errors="replace")
     return Finished(process.returncode, output, ended[0] - started, peak, exceeded)
+
+
+def _family(process: psutil.Process) -> list[psutil.Process]:
+    """On Windows, a virtual environment's python, and often java, only starts the real program."""
+    with contextlib.suppress(psutil.Error):
+        if psutil.WINDOWS:  # listing them takes a pass over all processes, so not elsewhere
+            return [*process.children(recursive=True), process]
+    return [process]

@@ -14,14 +14,14 @@ import jinja2
 import psutil
 import yaml
 
-from hui_framework.experiments.comparison import Comparison, Table
 from hui_framework.experiments.figures import Picture, draw_all
+from hui_framework.experiments.findings import Findings, Table
 from hui_framework.io.formats import as_spreadsheet_text
 from hui_framework.io.text import printable
 from hui_framework.jit.machine_code import processor
-from hui_framework.output import make_folder, writing
+from hui_framework.runs.output import make_folder, writing
 
-_TEMPLATE = Path(__file__).parent.parent / "templates" / "report.html"
+_TEMPLATE = Path(__file__).with_name("report.html")
 _LATEX = {
     **{letter: f"\\{letter}" for letter in "&%$#_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -29,7 +29,7 @@ _LATEX = {
 }
 
 
-def write_report(comparison: Comparison, folder: Path) -> None:
+def write_report(comparison: Findings, folder: Path) -> None:
     pictures = draw_all(comparison)
     files = {
         "results.csv": _csv(comparison.records()).encode(),
@@ -68,9 +68,9 @@ def _latex(table: Table) -> str:
     return "\n".join([*head, *body, r"\bottomrule", r"\end{tabular}", ""])
 
 
-def render_html(comparison: Comparison, pictures: list[Picture], whole_page: bool) -> str:
+def render_html(comparison: Findings, pictures: list[Picture], whole_page: bool) -> str:
     experiment = comparison.experiment
-    template: jinja2.Template = jinja2.Template(_TEMPLATE.read_text(), autoescape=True)
+    template: jinja2.Template = jinja2.Template(_TEMPLATE.read_text("utf-8"), autoescape=True)
     return template.render(
         whole_page=whole_page,
         comparison=comparison,
@@ -92,7 +92,7 @@ def render_html(comparison: Comparison, pictures: list[Picture], whole_page: boo
     )
 
 
-def _dataset_table(comparison: Comparison) -> Table:
+def _dataset_table(comparison: Findings) -> Table:
     rows = []
     for dataset in dict.fromkeys(workload.dataset for workload in comparison.experiment.workloads):
         data = dataset.database

@@ -7,17 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from hui_framework.config import require_exact
-from hui_framework.database import Database, in_own_units
+from hui_framework.compose.config import require_exact
+from hui_framework.data.database import Database, in_own_units
 from hui_framework.errors import InputError, count_of
-from hui_framework.experiments.cells import Cell, Difference
 from hui_framework.experiments.design import Experiment
 from hui_framework.experiments.digest import hashes_of_lines, read_blocks
 from hui_framework.experiments.journal import Journal
+from hui_framework.experiments.pairings import Difference, Pairing
 from hui_framework.experiments.trial import OK, Measurement, Trial
-from hui_framework.files import scratch_folder
-from hui_framework.io.spmf_writer import item_numbers
+from hui_framework.io.spmf.writer import item_numbers
 from hui_framework.jit import Array
+from hui_framework.support.files import scratch_folder
 
 _EXAMPLES = 3
 _MOST_LISTED = 50_000_000  # itemsets; larger results are compared by digest and count alone
@@ -27,7 +27,7 @@ _MOST_LISTED = 50_000_000  # itemsets; larger results are compared by digest and
 class Turn:
     """One run that is still to be measured."""
 
-    cell: Cell
+    pairing: Pairing
     trial: Trial
     key: str
 
@@ -49,92 +49,94 @@ class Runner:
         self._cluster = cluster
         self.reused = self.measured = 0
 
-    def run(self) -> list[Cell]:
+    def run(self) -> list[Pairing]:
         experiment = self.experiment
         groups = [
             [
-                Cell(workload, contestant, experiment.end_to_end)
+                Pairing(workload, contestant, experiment.end_to_end)
                 for contestant in experiment.contestants
             ]
             for workload in experiment.workloads
         ]
         turns = self._turns(groups)
-        here = ((turn, turn.cell.contestant.measure(turn.trial)) for turn in turns)
+        here = ((turn, turn.pairing.contestant.measure(turn.trial)) for turn in turns)
         for turn, measurement in self._cluster(turns) if self._cluster else here:
-            turn.cell.add(measurement)
+            turn.pairing.add(measurement)
             self.measured += 1
             if measurement.status != "crashed":  # that may have been the machine's doing
-                self._journal.put(turn.key, asdict(measurement), turn.cell.title)
+                self._journal.put(turn.key, asdict(measurement), turn.pairing.title)
         for group in groups:
-            self._cross_check([cell for cell in group if cell.is_ok])
-        return [cell for group in groups for cell in group]
+            self._cross_check([pairing for pairing in group if pairing.is_ok])
+        return [pairing for group in groups for pairing in group]
 
-    def _turns(self, groups: list[list[Cell]]) -> Iterator[Turn]:
+    def _turns(self, groups: list[list[Pairing]]) -> Iterator[Turn]:
         """Repeats are interleaved, so that a slow spell of the machine hits everyone alike."""
         repeats = range(self.experiment.repeats)
-        order = [(cell, repeat) for group in groups for repeat in repeats for cell in group]
-        for done, (cell, repeat) in enumerate(order):
-            if cell.runs and not cell.is_ok:
+        order = [(pairing, repeat) for group in groups for repeat in repeats for pairing in group]
+        for done, (pairing, repeat) in enumerate(order):
+            if pairing.runs and not pairing.is_ok:
                 continue
-            self._on_run(done, len(order), cell.title)
-            key = self._key(cell, repeat, *["on a cluster"] * bool(self._cluster))
-            if refusal := _refusal(cell):
-                cell.add(Measurement("refused", refusal))
+            self._on_run(done, len(order), pairing.title)
+            key = self._key(pairing, repeat, *["on a cluster"] * bool(self._cluster))
+            if refusal := _refusal(pairing):
+                pairing.add(Measurement("refused", refusal))
             elif saved := self._journal.get(key):
                 self.reused += 1
-                cell.add(Measurement(**saved))
+                pairing.add(Measurement(**saved))
             else:
-                yield Turn(cell, self._trial(cell), key)
+                yield Turn(pairing, self._trial(pairing), key)
 
-    def _trial(self, cell: Cell) -> Trial:
-        workload, experiment = cell.workload, self.experiment
+    def _trial(self, pairing: Pairing) -> Trial:
+        workload, experiment = pairing.workload, self.experiment
         path, amount = workload.dataset.path, workload.amount
-        if cell.contestant.jar and workload.dataset.spmf_path:
+        if pairing.contestant.jar and workload.dataset.spmf_path:
             path, amount = workload.dataset.spmf_path, workload.value
         query = {workload.keyword: amount}
         return Trial(path, query, experiment.threads, experiment.limits, experiment.end_to_end)
 
-    def _key(self, cell: Cell, *more: object) -> str:
-        trial = replace(self._trial(cell), data=Path())
-        return Journal.key(cell.workload.dataset.digest, cell.contestant.fingerprint, trial, more)
+    def _key(self, pairing: Pairing, *more: object) -> str:
+        trial = replace(self._trial(pairing), data=Path())
+        return Journal.key(
+            pairing.workload.dataset.digest, pairing.contestant.fingerprint, trial, more
+        )
 
-    def _cross_check(self, cells: list[Cell]) -> None:
-        exact = [cell for cell in cells if not cell.contestant.is_lossy]
-        for cell in exact:
-            if len({run.digest for run in cell.runs}) > 1:
-                cell.disagreement = "gave different itemsets from one repeat to the next."
+    def _cross_check(self, pairings: list[Pairing]) -> None:
+        exact = [pairing for pairing in pairings if not pairing.contestant.is_lossy]
+        for pairing in exact:
+            if len({run.digest for run in pairing.runs}) > 1:
+                pairing.disagreement = "gave different itemsets from one repeat to the next."
         if not exact:
             return
-        votes = Counter(cell.last.digest for cell in exact)
+        votes = Counter(pairing.last.digest for pairing in exact)
         # An unsound rule only ever loses itemsets, and its ablations must not outvote the rest.
         reference = max(
             exact,
-            key=lambda cell: (
-                cell.contestant.is_built_in,
-                cell.last.itemsets,
-                votes[cell.last.digest],
+            key=lambda pairing: (
+                pairing.contestant.is_built_in,
+                pairing.last.itemsets,
+                votes[pairing.last.digest],
             ),
         )
-        for cell in cells:
-            same = cell.last.digest == reference.last.digest
-            difference = None if same else self._difference(cell, reference)
-            if cell.contestant.is_lossy:
+        for pairing in pairings:
+            same = pairing.last.digest == reference.last.digest
+            difference = None if same else self._difference(pairing, reference)
+            if pairing.contestant.is_lossy:
                 missing = difference.missing if difference else 0
-                cell.recall = 1 - missing / max(reference.last.itemsets or 0, 1)
+                pairing.recall = 1 - missing / max(reference.last.itemsets or 0, 1)
             # Among the top K, a lossy rule's losses make room for other itemsets.
-            excused = cell.contestant.is_lossy and not (
-                difference and difference.extra and cell.workload.keyword != "top"
+            excused = pairing.contestant.is_lossy and not (
+                difference and difference.extra and pairing.workload.keyword != "top"
             )
             if difference and not excused:
-                cell.disagreement = _describe(difference)
+                pairing.disagreement = _describe(difference)
 
-    def _difference(self, cell: Cell, reference: Cell) -> Difference:
+    def _difference(self, pairing: Pairing, reference: Pairing) -> Difference:
         key = self._key(
-            cell, "difference", reference.contestant.fingerprint, reference.contestant.name
+            pairing, "difference", reference.contestant.fingerprint, reference.contestant.name
         )
         if saved := self._journal.get(key):
             return Difference(**saved)
-        ours, theirs = cell.last.itemsets or 0, reference.last.itemsets or 0
+        ours, theirs = pairing.last.itemsets or 0, reference.last.itemsets or 0
         difference = Difference(
             reference.contestant.name, max(theirs - ours, 0), max(ours - theirs, 0)
         )
@@ -142,22 +144,22 @@ class Runner:
             paths = Path(folder, "ours.txt"), Path(folder, "theirs.txt")
             trials = (
                 one.contestant.measure(replace(self._trial(one), writes=True, keep=path))
-                for one, path in zip((cell, reference), paths, strict=True)
+                for one, path in zip((pairing, reference), paths, strict=True)
             )
             if max(ours, theirs) <= _MOST_LISTED and all(run.status == OK for run in trials):
-                database = cell.workload.dataset.database
+                database = pairing.workload.dataset.database
                 difference.extra, difference.extra_examples = _only_in(*paths, database)
                 difference.missing, difference.missing_examples = _only_in(*paths[::-1], database)
-        self._journal.put(key, asdict(difference), f"{cell.title}: difference")
+        self._journal.put(key, asdict(difference), f"{pairing.title}: difference")
         return difference
 
 
-def _refusal(cell: Cell) -> str:
+def _refusal(pairing: Pairing) -> str:
     try:
-        if cell.contestant.algorithm:
-            require_exact(cell.contestant.algorithm, cell.workload.dataset.database)
+        if pairing.contestant.algorithm:
+            require_exact(pairing.contestant.algorithm, pairing.workload.dataset.database)
     except InputError as error:
-        return str(error)
+        return error.message
     return ""
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import pickle
 import re
 import shutil
 import signal
@@ -12,14 +13,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
-
-from hui_framework.algorithm import Algorithm
+from hui_framework.compose.algorithm import Algorithm
+from hui_framework.compose.shipping import pack
 from hui_framework.experiments.digest import Digest
 from hui_framework.experiments.processes import Finished, Limits, Poll, run_process
-from hui_framework.files import scratch_folder
+from hui_framework.support.files import scratch_folder
 
 OK = "ok"
+_WINDOWS_FAULTS = 0xC0000000  # the first of its exit codes for a crash
 _COMPILER_MEMORY = 10**9  # bytes, past the memory limit, for a process that compiles
 _GRACE = 30  # seconds, past the time limit, for a process to start and compile
 
@@ -71,11 +72,10 @@ def _measure_hui_once(algorithm: Algorithm, trial: Trial, on_poll: Poll) -> Meas
         order, answer = Path(folder, "order.pickle"), Path(folder, "answer.json")
         output = trial.keep or Path(folder, "itemsets.txt")
         order.write_bytes(
-            cloudpickle.dumps(
+            pickle.dumps(
                 {
                     "data": trial.data,
-                    "algorithm": algorithm.as_document(),
-                    "plugins": algorithm.sources,
+                    "algorithm": pack(algorithm),
                     "threads": trial.threads,
                     "time_limit": trial.limits.seconds,
                     "output": output if trial.writes else None,
@@ -151,6 +151,8 @@ def _failed(finished: Finished, limits: Limits) -> Measurement:
         )
     if "OutOfMemoryError" in finished.output or finished.exit_code == -9:
         return Measurement("out of memory", "the machine or the JVM had no more memory")
+    if finished.exit_code >= _WINDOWS_FAULTS:
+        return Measurement("crashed", f"ended by Windows with the code {finished.exit_code:#X}")
     if finished.exit_code < 0:
         return Measurement("crashed", f"killed by {signal.Signals(-finished.exit_code).name}")
     lines = [line.strip() for line in finished.output.splitlines() if line.strip()]

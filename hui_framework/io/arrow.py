@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from hui_framework.database import Database
-from hui_framework.itemsets import Itemsets
+from hui_framework.data.database import Database
+from hui_framework.data.itemsets import Itemsets
 from hui_framework.jit import Array
 
 

@@ -5,16 +5,12 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import Any, BinaryIO
 
-from hui_framework.arguments import as_flag, as_list, is_given
 from hui_framework.errors import InputError
 from hui_framework.io.sources import PathLike, Source
 from hui_framework.io.text import LineFormat
-
-if TYPE_CHECKING:
-    from hui_framework.sales.sheets import Sheet
-
+from hui_framework.support.arguments import as_flag, as_list, is_given
 
 KEY_ROLES = ("transaction", "item")  # several columns can make one of these
 NUMBER_ROLES = ("utility", "quantity", "price", "cost", "discount", "discount_rate")
@@ -74,7 +70,42 @@ class TableOptions:
 
 
 @dataclass(frozen=True)
+class Sheet:
+    """A table of any format, as a reader hands it over.
+
+    Attributes:
+        source: What to call the table in messages.
+        names: The names of its columns.
+        load: Takes the indexes of some columns, and for each whether it should hold numbers.
+            Returns an Arrow array for each.
+        locate: Takes a row's number, counted from 0 below the header, and returns its place in
+            words, such as "line 12".
+        skipped: Returns how many rows `load` has left out under `skip_bad_rows`.
+        row_count: The number of rows, if it is known before they are loaded.
+        part: Takes a range of rows and returns their sheet, if the format can seek.
+        is_converted: Whether `hui convert` wrote it, so that each cell means just what it says.
+    """
+
+    source: str
+    names: list[str]
+    load: Callable[[list[int], list[bool]], list[Any]]
+    locate: Callable[[int], str]
+    skipped: Callable[[], int] = int
+    row_count: int | None = None
+    part: Callable[[range], Sheet] | None = None
+    is_converted: bool = False
+
+
+@dataclass(frozen=True)
 class TableReader:
+    """A file format that sales tables can be read from.
+
+    Attributes:
+        name: The format's name.
+        extensions: The endings of its files, in lower case and with their dots.
+        open: Takes the file and the user's options, and returns the table in it.
+    """
+
     name: str
     extensions: tuple[str, ...]
     open: Callable[[Source, TableOptions], Sheet]
@@ -82,12 +113,20 @@ class TableReader:
 
 @dataclass(frozen=True)
 class Format:
-    """One of `lines` and `write` is enough. Only lines can be streamed."""
+    """A file format that results can be written in. It needs `lines` or `write`.
+
+    Attributes:
+        name: What `--format` calls it.
+        extensions: The endings of its files, in lower case and with their dots.
+        lines: Takes the items' labels, and returns the layout of one line. Lines are written by
+            compiled code, and can be streamed.
+        write: Takes a whole Arrow table, and writes it to an open file.
+    """
 
     name: str
     extensions: tuple[str, ...]
-    lines: Callable[[Sequence[str]], LineFormat] | None = None  # given the labels
-    write: Callable[[Any, BinaryIO], None] | None = None  # given an Arrow table
+    lines: Callable[[Sequence[str]], LineFormat] | None = None
+    write: Callable[[Any, BinaryIO], None] | None = None
 
 
 # A spreadsheet would run what starts like a formula. The apostrophe keeps it text.
@@ -95,4 +134,5 @@ FORMULA_GUARD = r"^(\s*[-=+@])", r"'\1"
 
 
 def as_spreadsheet_text(text: str) -> str:
+    """The text, with an apostrophe before it if a spreadsheet would take it for a formula."""
     return re.sub(*FORMULA_GUARD, text)

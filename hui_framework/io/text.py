@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hui_framework.itemsets import Itemsets
+from hui_framework.data.itemsets import Itemsets
 from hui_framework.jit import Array, Bytes, Int32s, Int64s, Record, kernel
 from hui_framework.jit.primitives import load_word, outlined, store_word
-from hui_framework.lazy import cached_property
-from hui_framework.parallel import Spare
+from hui_framework.support.lazy import cached_property
+from hui_framework.support.parallel import Spare
 
 _POINT, _ZERO = b".0"
 _HEAD, _BEFORE_UTILITY, _BEFORE_SUPPORT, _BEFORE_LENGTH, _TAIL, _FIRST_LABEL = range(6)
@@ -18,17 +18,30 @@ _NUMBERS = 64  # bytes: the most that the three numbers take
 
 @dataclass(frozen=True)
 class LineFormat:
-    """head, the items with separators, then utility, support and length, each after its text."""
+    """The layout of one itemset's line: its items, then its utility, support and length.
+
+    Attributes:
+        quote: Turns an item's label into the text to write.
+        separator: The text between two items.
+        head: The text before the first item.
+        before_utility: The text between the last item and the utility.
+        before_support: The text before the support. If it is empty, no support is written.
+        before_length: Likewise for the length.
+        tail: The text that ends the line.
+        header: The text that starts the file.
+        approximate: The text to put before the tail when a lossy rule was used.
+        approximate_header: The header for that case.
+    """
 
     quote: Callable[[str], str]
     separator: str
     head: str = ""
     before_utility: str = ""
-    before_support: str = ""  # empty: no support
+    before_support: str = ""
     before_length: str = ""
     tail: str = "\n"
     header: str = ""
-    approximate: str = ""  # before the tail, when a lossy rule was used
+    approximate: str = ""
     approximate_header: str = ""
 
     def marked(self, is_approximate: bool) -> "LineFormat":

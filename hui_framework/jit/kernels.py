@@ -18,7 +18,7 @@ from hui_framework.jit import layouts, machine_code
 from hui_framework.jit.layouts import Lane, SpanOf, TupleOf
 from hui_framework.jit.primitives import OUT_OF_MEMORY, RAISED, Entry, check_status
 from hui_framework.jit.reach import Reach
-from hui_framework.lazy import cached_property
+from hui_framework.support.lazy import cached_property
 
 P = ParamSpec("P")
 T = TypeVar("T")

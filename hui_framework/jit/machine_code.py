@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from hui_framework.errors import PluginError
-from hui_framework.files import whole_file
+from hui_framework.support.files import whole_file
 
 CACHE_LIMIT = 256 * 2**20  # bytes; past it, the entries longest unused go
 

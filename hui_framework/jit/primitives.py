@@ -105,6 +105,11 @@ def as_array(span: Array) -> Array:
     return array
 
 
+def read_only(span: Array) -> Array:
+    """The same span, which can no longer be written through."""
+    return as_array(span)
+
+
 def reallocate(address: int, size: int) -> int:
     """C's realloc, raising MemoryError. Address 0 makes a new block."""
     block = _realloc(address, int(size))

@@ -9,17 +9,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hui_framework.io.decimals import (
+from hui_framework.data.decimals import (
     LONGEST_MEANT,
     MOST_MEANT_PLACES,
     float_decimals,
     short_decimals,
 )
-from hui_framework.io.limits import LARGEST_TOTAL, MOST_PLACES, too_large
-from hui_framework.io.spmf_lines import Block, parse_numbers
+from hui_framework.data.limits import LARGEST_TOTAL, MOST_PLACES, too_large
+from hui_framework.io.spmf.lines import Block, parse_numbers
 from hui_framework.jit import Array
-from hui_framework.lazy import cached_property
 from hui_framework.sales.columns import as_flags, encoded, end_to_end, matching
+from hui_framework.support.lazy import cached_property
 
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|kr|zł)"
 _CODES = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "ZŁ": "PLN"}

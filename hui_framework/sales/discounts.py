@@ -3,10 +3,10 @@
 import numpy as np
 
 from hui_framework.jit import Array
-from hui_framework.notices import notice
 from hui_framework.sales.amounts import Amounts, NumberColumn
 from hui_framework.sales.columns import matching
 from hui_framework.sales.vocabulary import plain
+from hui_framework.support.notices import notice
 
 
 def share_paid(

@@ -6,11 +6,11 @@ from collections import Counter
 from itertools import compress
 from typing import TypeAlias
 
+from hui_framework.data.labels import distinct_names, number_items
 from hui_framework.errors import count_of
-from hui_framework.io.labels import distinct_names, number_items
 from hui_framework.jit import Array
-from hui_framework.notices import notice
 from hui_framework.sales.identifiers import WHOLE_FLOAT
+from hui_framework.support.notices import notice
 
 LabelCounts: TypeAlias = Counter[tuple[str, str]]  # lines, by item code and label
 

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
+from hui_framework.data.limits import MOST_PLACES
 from hui_framework.errors import InputError
 from hui_framework.io.formats import KEY_ROLES
-from hui_framework.io.limits import MOST_PLACES
 from hui_framework.jit import Array
 from hui_framework.sales.order_lines import OrderLines
 

@@ -9,9 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from hui_framework.errors import InputError
-from hui_framework.io.formats import NUMBER_ROLES, TableOptions, option_name
+from hui_framework.io.formats import NUMBER_ROLES, Sheet, TableOptions, option_name
 from hui_framework.jit import Array
-from hui_framework.parallel import for_each
 from hui_framework.sales.amounts import Amounts, NumberColumn, currency_code
 from hui_framework.sales.columns import comparable, matching
 from hui_framework.sales.discounts import share_paid
@@ -19,8 +18,8 @@ from hui_framework.sales.guess_checks import is_the_orders
 from hui_framework.sales.identifiers import TextColumn
 from hui_framework.sales.roles import Roles
 from hui_framework.sales.row_checks import RowChecks
-from hui_framework.sales.sheets import Sheet
 from hui_framework.sales.vocabulary import plain
+from hui_framework.support.parallel import for_each
 
 _NO_DISCOUNT = r"(?i)^(?:[^1-9a-z]*|no|none|false|null|nan|n/?a|[^1-9]*0[^1-9]*)$"
 

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 
 from hui_framework.errors import InputError, count_of
-from hui_framework.io.formats import TableOptions
+from hui_framework.io.formats import Sheet, TableOptions
 from hui_framework.io.sources import Source
 from hui_framework.sales.amounts import Amounts
-from hui_framework.sales.frames import frame_sheet
+from hui_framework.sales.data_frames import data_frame_sheet
 from hui_framework.sales.identifiers import TextColumn
 from hui_framework.sales.order_lines import read_lines
 from hui_framework.sales.roles import Roles, listed
-from hui_framework.sales.sheets import Sheet
 from hui_framework.sales.vocabulary import plain, recognised
 
 
@@ -52,7 +51,7 @@ def read_profits(
                 "item": [key for key, _ in given.items()],
                 "profit": [value for _, value in given.items()],
             }
-        sheet = frame_sheet(given)
+        sheet = data_frame_sheet(given)
     lines = read_lines(sheet, _roles(sheet, options), own, 1)
     amounts, row_of, column = lines.numbers["utility"], dict[str, int](), lines.texts["item"]
     values = amounts.as_floats() if amounts.digits is None else amounts.digits

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from hui_framework.errors import InputError, suggest
-from hui_framework.io.formats import NUMBER_ROLES, TableOptions, option_name
-from hui_framework.notices import notice
-from hui_framework.sales.sheets import Sheet
+from hui_framework.errors import InputError, nearest
+from hui_framework.io.formats import NUMBER_ROLES, Sheet, TableOptions, option_name
 from hui_framework.sales.vocabulary import is_a, plain, recognised
+from hui_framework.support.notices import notice
 
 _UNLIKE = {"utility": ("net amount", "takings"), "item": ("item code", "item name")}
 
@@ -141,7 +140,7 @@ def find_column(sheet: Sheet, role: str, given: str | None) -> int:
     elif given is None:
         problem = f"no column is plainly the {role}. Name it with {option}."
     else:
-        guess = suggest(given, [name.lower() for name in names]).partition("Choose from")[0]
+        guess = nearest(given, [name.lower() for name in names])
         problem = f"there is no column {given!r} for {option}. {guess}".strip()
     raise InputError(f"{sheet.source}: {problem} {listed(names)}")
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from hui_framework.errors import InputError, count_of
-from hui_framework.io.formats import KEY_ROLES, option_name
+from hui_framework.io.formats import KEY_ROLES, Sheet, option_name
 from hui_framework.jit import Array
 from hui_framework.sales import artefacts
 from hui_framework.sales.amounts import Amounts, NumberColumn, currencies_in, currency_code
@@ -18,7 +18,6 @@ from hui_framework.sales.columns import matching
 from hui_framework.sales.guess_checks import names_first_lines_only, sits_on_one_line
 from hui_framework.sales.identifiers import WHOLE_FLOAT, TextColumn, one_key
 from hui_framework.sales.roles import Roles
-from hui_framework.sales.sheets import Sheet
 
 _MAY_BE_EMPTY = ("discount", "discount_rate", "label")
 _MANY_ROWS = 20

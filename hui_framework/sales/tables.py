@@ -10,14 +10,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from hui_framework.database import Database
+from hui_framework.data.assemble import Part, assemble
+from hui_framework.data.database import Database
+from hui_framework.data.limits import require_few_cells, require_few_items
 from hui_framework.errors import InputError, count_of
-from hui_framework.io.assemble import Part, assemble
-from hui_framework.io.formats import TableOptions
-from hui_framework.io.limits import require_few_cells, require_few_items
+from hui_framework.io.formats import Sheet, TableOptions
 from hui_framework.jit import Array, Int32s, Int64s, kernel
-from hui_framework.notices import notice
-from hui_framework.parallel import even_ranges
 from hui_framework.sales.amounts import Amounts
 from hui_framework.sales.discounts import as_deductions
 from hui_framework.sales.identifiers import shared_codes
@@ -31,7 +29,8 @@ from hui_framework.sales.occasions import occasions_of, require_one_occasion
 from hui_framework.sales.order_lines import OrderLines, read_lines
 from hui_framework.sales.profits import Profits
 from hui_framework.sales.roles import Roles, with_roles
-from hui_framework.sales.sheets import Sheet
+from hui_framework.support.notices import notice
+from hui_framework.support.parallel import even_ranges
 
 _PART_CELLS = 1 << 20
 

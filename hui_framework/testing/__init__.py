@@ -3,17 +3,17 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from hui_framework.config import (
+from hui_framework.compose.config import (
     DEFAULT_ALGORITHM,
     AlgorithmSource,
     Settings,
     load_algorithm,
     require_exact,
 )
+from hui_framework.compose.registry import PluginSource
+from hui_framework.data.query import Amount, Level
 from hui_framework.engine.program import Program
-from hui_framework.query import Amount, Level
-from hui_framework.reading import Data, read
-from hui_framework.registry import PluginSource
+from hui_framework.runs.reading import Data, read
 from hui_framework.testing.checking import DEFAULT_CASES, check, check_subject
 from hui_framework.testing.compositions import Subject, Target, subjects_of
 from hui_framework.testing.trace_views import SearchTree
@@ -31,7 +31,16 @@ def trace(
     set: Settings = (),
     **table: Any,
 ) -> SearchTree:
-    """The tree of a search on small data: each candidate, its measures and the rule that cut it."""
+    """Record the search of small data: each candidate, its measures and the rule that cut it.
+
+    Args:
+        data: Paths, a data frame, a `Database`, or a list of `{item: utility}` dicts.
+        min_utility: The least utility to report, as a number or as a share such as "2%".
+        algorithm: An algorithm's name, a YAML file, or a dict with the keys of one.
+        plugins: Python files, modules or decorated objects that hold further components.
+        set: Changes to the algorithm, as a dict or as "KEY=VALUE" texts.
+        **table: The options of `hui.read`, for a sales table.
+    """
     level, chosen = (
         Level.parse(min_utility, "--min-utility"),
         load_algorithm(algorithm, plugins, set),
@@ -43,9 +52,13 @@ def trace(
 
 
 def plugin_tests(*targets: Target, cases: int = DEFAULT_CASES) -> Callable[[Subject], None]:
-    """The checks as pytest cases: `test_rules = plugin_tests(my_module)`.
+    """Make the checks into pytest cases: `test_rules = plugin_tests(my_module)`.
 
     A rule that never fires is skipped, with that as the reason.
+
+    Args:
+        *targets: What to check, as `hui.check` takes it.
+        cases: How many random databases to try for each component.
     """
     import pytest
 

@@ -7,15 +7,15 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from hui_framework.answering import Answering, local_runs
-from hui_framework.config import Settings
+from hui_framework.compose.config import Settings
+from hui_framework.compose.registry import PluginSource
+from hui_framework.data.mappings import read_mappings
+from hui_framework.data.query import Query
+from hui_framework.engine.answering import Answering, local_runs
 from hui_framework.engine.program import Program
 from hui_framework.errors import PluginError, count_of
-from hui_framework.io.mappings import read_mappings
 from hui_framework.jit.kernels import CompileError
-from hui_framework.query import Goal
-from hui_framework.registry import PluginSource
-from hui_framework.result import Result
+from hui_framework.runs.result import Result
 from hui_framework.testing.cases import Case, random_case
 from hui_framework.testing.compositions import Subject, Target, subjects_of
 from hui_framework.testing.counterexample import Fault, describe
@@ -74,7 +74,15 @@ def check(
     cases: int = DEFAULT_CASES,
     seed: int = 0,
 ) -> list[Verdict]:
-    """Check a component, each one in a `.py` file, or an algorithm and its own components."""
+    """Test a plugin or an algorithm against brute force. Returns a verdict for each component.
+
+    Args:
+        target: A component or its name, a module, a `.py` file, or an algorithm.
+        plugins: Further files, modules or objects that the target needs.
+        set: Values for its parameters, as a dict or as "NAME.PARAMETER=VALUE" texts.
+        cases: How many random databases to try for each component.
+        seed: Another number gives other databases.
+    """
     verdicts: list[Verdict] = []
     for subject in subjects_of(target, tuple(plugins), set):
         is_whole = "as written" in subject.groups
@@ -125,14 +133,14 @@ def check_subject(subject: Subject, cases: int, seed: int) -> Verdict:
 def _try(program: Program, case: Case) -> tuple[Fault | None, dict[str, int], tuple[int, int]]:
     """The first fault, each rule's prunes, and how many itemsets were found of how many."""
     database = read_mappings(case.transactions, 1)
-    goal = Goal(case.min_utility)
-    answering = Answering(local_runs(program, database, goal, 1), goal)
+    query = Query(case.min_utility)
+    answering = Answering(local_runs(program, database, query, 1), query)
     try:
         result = Result(answering.answer(), database.labels, 0, {})
     except CompileError:
         raise
     except PluginError as error:
-        return Fault("error", message=str(error)), {}, (0, 0)
+        return Fault("error", message=error.message), {}, (0, 0)
     found = {frozenset(itemset.items): (itemset.utility, itemset.support) for itemset in result}
     expected = brute_force(case.transactions, case.min_utility)
     fault = None

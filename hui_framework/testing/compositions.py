@@ -9,11 +9,17 @@ from itertools import product
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from hui_framework.algorithm import Algorithm, Choice
-from hui_framework.components import Rule
-from hui_framework.config import AlgorithmSource, Settings, choose, load_algorithm, setting_pairs
+from hui_framework.compose.algorithm import Algorithm, Choice
+from hui_framework.compose.components import Rule
+from hui_framework.compose.config import (
+    AlgorithmSource,
+    Settings,
+    choose,
+    load_algorithm,
+    setting_pairs,
+)
+from hui_framework.compose.registry import PluginSource, Registry, is_built_in
 from hui_framework.errors import InputError, suggest
-from hui_framework.registry import PluginSource, Registry, is_built_in
 
 Target: TypeAlias = PluginSource | AlgorithmSource
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from textwrap import indent
 
-from hui_framework.algorithm import Algorithm
+from hui_framework.compose.algorithm import Algorithm
+from hui_framework.data.mappings import read_mappings
 from hui_framework.engine.program import Program
-from hui_framework.io.mappings import read_mappings
 from hui_framework.testing.cases import Case
 from hui_framework.testing.oracle import brute_force
 from hui_framework.testing.tracing import Cut, Trace, Visit, record_search
@@ -60,8 +60,7 @@ def describe(program: Program, case: Case, fault: Fault, only_at_tie: bool) -> s
     if not all(isinstance(source, Path) for source in algorithm.sources):  # a script's own rule
         lines[-2:] = [
             "Reproduce it with hui.mine, or hui.trace, where `plugins` lists your own components:",
-            f"  hui.mine({case.transactions}, min_utility={case.min_utility}, "
-            f"algorithm={algorithm.as_document()}, plugins=plugins)",
+            f"  {_call(algorithm, case, 'plugins')}",
         ]
     return f"{headline}\n\n" + indent("\n".join(lines), "  ")
 
@@ -120,7 +119,17 @@ def _hints(case: Case, only_at_tie: bool) -> Iterator[str]:
         yield "Hint: the lost utility equals the threshold, which is inclusive. Prune on <, not <=."
 
 
+def _call(algorithm: Algorithm, case: Case, plugins: object) -> str:
+    return (
+        f"hui.mine({case.transactions}, min_utility={case.min_utility}, "
+        f"algorithm={algorithm.as_document()}, plugins={plugins})"
+    )
+
+
 def _command(algorithm: Algorithm, case: Case) -> str:
+    if os.name == "nt":  # its two shells have no printf, and agree only on plain double quotes
+        files = [source.as_posix() for source in algorithm.sources if isinstance(source, Path)]
+        return f'python -c "import hui_framework as hui; print(*{_call(algorithm, case, files)})"'
     text = "".join(
         f"{' '.join(row)}:{sum(row.values())}:{' '.join(map(str, row.values()))}\\n"
         for row in case.transactions

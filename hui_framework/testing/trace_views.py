@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 from xml.etree import ElementTree
 
-from hui_framework.database import in_own_units
+from hui_framework.data.database import in_own_units
 from hui_framework.errors import count_of
 from hui_framework.io.text import printable
 from hui_framework.testing.tracing import Path, Trace, Visit

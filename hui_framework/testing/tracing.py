@@ -6,18 +6,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from hui_framework.algorithm import Algorithm
-from hui_framework.database import Database
+from hui_framework.compose.algorithm import Algorithm
+from hui_framework.data.database import Database
+from hui_framework.data.query import Query
 from hui_framework.engine.frames import Frame, Plan, RuleCall
 from hui_framework.engine.node import Node, RowList
 from hui_framework.engine.program import Call, Program
 from hui_framework.engine.run import Run
+from hui_framework.engine.sinks import Sink
 from hui_framework.errors import LimitError
 from hui_framework.jit.kernels import PythonEntry, arguments_of
 from hui_framework.jit.primitives import call
-from hui_framework.query import Goal
-from hui_framework.result import Result
-from hui_framework.sinks import Sink
+from hui_framework.runs.result import Result
 
 MOST_NODES = 2000
 
@@ -51,7 +51,7 @@ class Trace:
 def record_search(program: Program, database: Database, threshold: int) -> Trace:
     watched, sink = _Watched(program), Sink(100 * MOST_NODES)
     try:
-        Run(watched, database, Goal(threshold), 1).execute(threshold, sink.deliver)
+        Run(watched, database, Query(threshold), 1).execute(threshold, sink.deliver)
     except Exception:
         if len(watched.visits) <= MOST_NODES:
             raise
@@ -95,7 +95,7 @@ class _Watched(Program):
     def _visit(self, frame: Frame, *last: int) -> Visit:
         if len(self.visits) > MOST_NODES:
             raise LimitError
-        path = (*frame.worker.path[: frame.depth].tolist(), *last)
+        path = (*frame.prefix.tolist(), *last)
         return self.visits.setdefault(path, Visit(path))
 
     def _observer(self, rule_call: Call) -> Callable[[Frame, RuleCall], int]:

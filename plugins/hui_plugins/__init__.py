@@ -4,9 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hui_framework import hookimpl
-from hui_framework.components import Rule, Search, Structure
-from hui_framework.io.formats import Format, TableReader
-from hui_framework.registry import presets_folder
+from hui_framework.kit import Format, Rule, Search, Structure, TableReader, presets_folder
 from hui_plugins.bounds import utility_bounds as bounds
 from hui_plugins.formats import FORMATS, READERS
 from hui_plugins.orders import item_orders as orders
@@ -19,7 +17,7 @@ from hui_plugins.pruning import (
     subset_sum,
     subset_table,
 )
-from hui_plugins.queries import closed, constraints, groups, maximal
+from hui_plugins.queries import closed, constraints, maximal
 from hui_plugins.searches import depth_first, level_wise
 from hui_plugins.structures import caul, tid_sets, utility_list
 from hui_plugins.structures.merged.structures import FOLDED_ROWS, MERGED_PROJECTION
@@ -61,7 +59,7 @@ def hui_pruning() -> Iterable[Rule]:
 
 @hookimpl
 def hui_query_rules() -> Iterable[Rule]:
-    return *constraints.ALL, *closed.ALL, *maximal.ALL, *groups.ALL
+    return *constraints.ALL, *closed.ALL, *maximal.ALL
 
 
 @hookimpl

@@ -11,6 +11,7 @@ _KNOWN = {
     r"Cannot cast (span\(\w+\)) to (span\(\w+\))": r"a \1 is put in a field that is a \2.",
     r"Cannot cast .* to span\(": "this field takes a span from hui.keep or hui.borrow.",
     r"setitem\(readonly array": "items, rows and prepared tables are read-only. Use a .copy().",
+    r"setitem\(readonly span": "the prefix and the marks are read-only. Use set_item or mark.",
     r"yield in a closure": "a generator cannot be compiled. Write sum([...]), or a loop.",
     r"reflected (list|set)": r"a \1 from outside the function cannot be compiled. Use an array.",
     r"found for signature:\s+>>> (.*)": r"this cannot be compiled: there is no \1.",

@@ -152,6 +152,11 @@ def _as_array(span_type: SpanType) -> tuple[Any, Emit]:
     return array_type, emit
 
 
+@implements(primitives.read_only)
+def _read_only(span_type: SpanType) -> tuple[Any, Emit]:
+    return SpanType(span_type.element, is_writable=False), lambda _, __, span: span
+
+
 @implements(primitives.reallocate)
 def _reallocate(*_: Any) -> tuple[Any, Emit]:
     def emit(context: Any, builder: Any, address: Any, size: Any) -> Any:

@@ -34,15 +34,15 @@ class RecordType(types.Type):
 
 
 class SpanType(types.IterableType):
-    def __init__(self, element: Any) -> None:
-        self.element = element
+    def __init__(self, element: Any, is_writable: bool = True) -> None:
+        self.element, self.is_writable = element, is_writable
         # Every integer is read as 64 bits, so arithmetic never wraps early or mixes signs.
         self.value = types.int64 if isinstance(element, types.Integer) else element
-        super().__init__(f"span({element})")
+        super().__init__(f"{'' if is_writable else 'readonly '}span({element})")
 
     @property
     def key(self) -> object:
-        return self.element
+        return self.element, self.is_writable
 
     @property
     def iterator_type(self) -> Any:
@@ -202,6 +202,8 @@ class _SetItem(AbstractTemplate):
     def generic(self, args: Any, kws: Any) -> Any:
         span, index, value = args
         if not isinstance(span, SpanType) or not isinstance(value, types.Number | types.Boolean):
+            return None
+        if not span.is_writable:
             return None
         if isinstance(index, types.Integer):
             return signature(types.none, span, types.int64, span.value)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from hui_framework.io.formats import Format, TableReader
+from hui_framework.kit import Format, TableReader
 from hui_plugins.formats import lines
 
 

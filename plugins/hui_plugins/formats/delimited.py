@@ -11,11 +11,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from hui_framework.errors import InputError, count_of
-from hui_framework.io.formats import FORMULA_GUARD, TableOptions
-from hui_framework.io.sources import Source, padded
-from hui_framework.notices import notice
-from hui_framework.sales.sheets import HEADER_ROWS, Sheet, header_row
+from hui_framework import InputError
+from hui_framework.kit import (
+    FORMULA_GUARD,
+    HEADER_ROWS,
+    Sheet,
+    Source,
+    TableOptions,
+    count_of,
+    header_row,
+    notice,
+    padded,
+)
 from hui_plugins.formats.quotes import PADDING, settle_quotes, unquoted
 
 _DELIMITERS = b",", b";", b"\t", b"|"
@@ -153,24 +160,32 @@ class _Table:
                     )
 
 
-def _as_utf8(raw: mmap, encoding: str | None, name: str) -> mmap:
-    """Spreadsheets save UTF-8, UTF-16 with its mark, or else the system's code page."""
-    if encoding is None and not _is_utf8(raw):
-        if raw[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-            encoding = "utf-16"
-        else:
-            encoding = "cp1252"
-            notice(f"{name}: reading it as Windows-1252. If names look wrong, give --encoding.")
-    try:
-        if encoding:
-            raw = padded(raw[: -len(PADDING)].decode(encoding).encode(), PADDING)
-    except (UnicodeError, LookupError) as error:
-        raise InputError(
-            f"Cannot read {name} as text ({error}). Name its encoding with --encoding."
-        ) from None
-    if raw[:3] == codecs.BOM_UTF8:
-        raw[:3] = b"   "
-    return raw
+def _as_utf8(content: mmap, encoding: str | None, name: str) -> mmap:
+    """Valid UTF-8 is never put to the guess, which takes some of it for Windows-1252."""
+    if encoding or not _is_utf8(content):
+        raw = content[: -len(PADDING)]
+        try:
+            text = raw.decode(encoding or _guess_encoding(raw, name))
+        except (UnicodeError, LookupError) as error:
+            raise InputError(
+                f"Cannot read {name} as text ({error}). Name its encoding with --encoding."
+            ) from None
+        content = padded(text.encode(), PADDING)
+    if content[:3] == codecs.BOM_UTF8:
+        content[:3] = b"   "
+    return content
+
+
+def _guess_encoding(raw: bytes, name: str) -> str:
+    """Among the two others that spreadsheets save."""
+    import charset_normalizer
+
+    best = charset_normalizer.from_bytes(
+        raw, cp_isolation=["utf_16", "cp1252"], threshold=1.0
+    ).best()
+    if best and not best.bom:
+        notice(f"{name}: reading it as Windows-1252. If names look wrong, give --encoding.")
+    return best.encoding if best else "utf-8"
 
 
 def _is_utf8(raw: mmap) -> bool:

@@ -15,15 +15,21 @@ import python_calamine
 import xlsxwriter
 from xlsxwriter.utility import xl_cell_to_rowcol
 
-from hui_framework.errors import InputError, LimitError, suggest
-from hui_framework.files import scratch_folder
-from hui_framework.io.formats import TableOptions
-from hui_framework.io.limits import require_sane_unpacking
-from hui_framework.io.sources import Source
-from hui_framework.sales.python_cells import mixed_column
-from hui_framework.sales.sheets import CONVERTED_NAMES, HEADER_ROWS, Sheet, header_row
-from hui_plugins.formats.cells import with_items_joined
+from hui_framework import InputError, LimitError
+from hui_framework.kit import (
+    CONVERTED_NAMES,
+    HEADER_ROWS,
+    Sheet,
+    Source,
+    TableOptions,
+    header_row,
+    mixed_column,
+    require_sane_unpacking,
+    scratch_folder,
+    suggest,
+)
 from hui_plugins.formats.formulas import uncalculated
+from hui_plugins.formats.joined_items import with_items_joined
 
 MOST_CELLS = 200_000_000  # read
 _DIGITS = 15  # that Excel keeps of a number

@@ -3,8 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from hui_framework.io.formats import as_spreadsheet_text
-from hui_framework.io.text import LineFormat, printable, separator_for
+from hui_framework.kit import LineFormat, as_spreadsheet_text, printable, separator_for
 
 
 def spmf(labels: Sequence[str]) -> LineFormat:

@@ -5,8 +5,8 @@ from typing import Any, BinaryIO
 
 import jinja2
 
-from hui_framework.errors import LimitError
-from hui_plugins.formats.cells import with_items_joined
+from hui_framework import LimitError
+from hui_plugins.formats.joined_items import with_items_joined
 
 MOST_ROWS = 50_000
 CHARTED = 15

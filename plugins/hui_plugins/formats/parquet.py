@@ -8,10 +8,8 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet
 
-from hui_framework.errors import InputError, is_out_of_memory
-from hui_framework.io.formats import TableOptions
-from hui_framework.io.sources import Source
-from hui_framework.sales.sheets import CONVERTED_NAMES, Sheet
+from hui_framework import InputError
+from hui_framework.kit import CONVERTED_NAMES, Sheet, Source, TableOptions, is_out_of_memory
 
 
 @contextmanager

@@ -11,10 +11,10 @@ from mmap import mmap
 
 import numpy as np
 
-from hui_framework.io.sources import padded
 from hui_framework.jit import Array, Bytes, Int64s, Record, kernel, simd
 from hui_framework.jit.primitives import bit_length, lowest_one
 from hui_framework.jit.simd import WIDTH
+from hui_framework.kit import padded
 
 _QUOTE, _SPACE, _NEWLINE, _RETURN = b'" \n\r'
 _FOUND_AT_ONCE = 4096

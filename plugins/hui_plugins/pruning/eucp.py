@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from hui_framework import Database, Node, pruning
-from hui_framework.engine.memory import Buffer, append, free_buffer
-from hui_framework.engine.rows import rows_ahead
 from hui_framework.jit import Array, Int32s, Int64s, Record, kernel
 from hui_framework.jit.primitives import prefetch
+from hui_framework.kit import Buffer, append, free_buffer, rows_ahead
 
 
 class Eucs(NamedTuple):

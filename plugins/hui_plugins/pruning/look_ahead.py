@@ -1,8 +1,8 @@
 """d2HUP's look-ahead: two cases where a whole subtree's itemsets are known without visiting it."""
 
 from hui_framework import Frame, pruning
-from hui_framework.engine.found import report, report_with_all, set_path
 from hui_framework.jit.primitives import bit_length, count_ones
+from hui_framework.kit import report_itemset, report_with_all, set_item
 
 # With more items than this, closure waits for the nodes below, where it holds again. So the search
 # can still pause, split and stream, at the cost of one node in a thousand itemsets.
@@ -26,8 +26,8 @@ def closure(frame: Frame) -> bool:
             utility -= measures.utility[removed] - frame.utility
         utility += measures.utility[live[added]] - frame.utility
         length = frame.depth + count_ones(subset)
-        set_path(frame.worker, length - 1, frame.items[added])
-        report(frame.worker, length, utility, frame.support)
+        set_item(frame, length - 1, frame.items[added])
+        report_itemset(frame, length, utility, frame.support)
     return True
 
 

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from hui_framework import Frame, pruning
-from hui_framework.engine.frames import borrow
+from hui_framework import Frame, borrow, pruning
 from hui_framework.jit import Lane, simd
 from hui_framework.jit.primitives import record_at
 from hui_framework.jit.simd import WIDTH

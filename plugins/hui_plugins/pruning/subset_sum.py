@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from hui_framework import Frame, pruning
-from hui_framework.engine.found import report, set_path
-from hui_framework.engine.frames import borrow
-from hui_framework.engine.rows import sort_distinct
+from hui_framework import Frame, borrow, pruning
 from hui_framework.jit import Int32s, Int64s
 from hui_framework.jit.primitives import bit_length
+from hui_framework.kit import report_itemset, set_item, sort_distinct
 
 _FEW_ITEMSETS = 512
 
@@ -16,8 +14,9 @@ _FEW_ITEMSETS = 512
 def subset_sum(frame: Frame, min_items: int = 11) -> bool:
     """When at least `min_items` candidates always occur together, their utilities simply add up.
 
-    The best itemset takes every gain and no loss. Each other one departs from it in some items,
-    and pays the size of their utilities. So a huge basket costs time only for what is reported.
+    The best itemset takes every gain and no loss. Each other one departs from it: it leaves out a
+    gain or takes a loss, which costs that amount. So a huge basket takes time only for what is
+    reported.
     """
     live, measures = frame.live, frame.measures
     if len(live) < min_items:
@@ -43,7 +42,7 @@ def subset_sum(frame: Frame, min_items: int = 11) -> bool:
             keys[count] = abs(own[position]) << shift | position
             count += 1
         elif own[position] > 0:
-            set_path(frame.worker, length, frame.items[position])
+            set_item(frame, length, frame.items[position])
             length += 1
     if count >= _most_itemsets(frame):
         return False
@@ -100,7 +99,7 @@ def _report_departures(
         departs = last >= 0 and chosen[last] == index
         last -= departs
         if departs == (items[index] < 0):
-            set_path(frame.worker, length, ~items[index] if departs else items[index])
+            set_item(frame, length, ~items[index] if departs else items[index])
             length += 1
     if length > frame.depth:  # the prefix itself was reported by its parent
-        report(frame.worker, length, utility, frame.support)
+        report_itemset(frame, length, utility, frame.support)

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from hui_framework import Frame, pruning
-from hui_framework.engine.found import report, set_path
-from hui_framework.engine.frames import borrow
+from hui_framework import Frame, borrow, pruning
 from hui_framework.jit import Lane, Lanes, simd
 from hui_framework.jit.primitives import bit_length, count_ones, lowest_one, record_at
 from hui_framework.jit.simd import WIDTH
+from hui_framework.kit import report_itemset, set_item
 from hui_plugins.structures.lanes import absent
 from hui_plugins.structures.merged.table import Table
 
@@ -73,7 +72,7 @@ def _fold_groups(groups: Lanes, stride: int, high: int) -> None:
 
 
 def _report_high(frame: Frame, groups: Lanes, stride: int, high: int) -> None:
-    worker, items, path = frame.worker, frame.items, frame.worker.path
+    items = frame.items
     threshold = min(frame.threshold, ~absent())  # it must fit a lane
     winners, count = borrow(frame, WIDTH << high, np.int32), 0
     for group in range(1 << high):
@@ -89,9 +88,8 @@ def _report_high(frame: Frame, groups: Lanes, stride: int, high: int) -> None:
         rest, index = subset & ((1 << changed) - 1), length
         while rest:
             index -= 1
-            path[index] = items[lowest_one(rest)]
+            set_item(frame, index, items[lowest_one(rest)])
             rest &= rest - 1
-        set_path(worker, index, path[index])
         at = (subset >> _LOW) * stride + (subset & (WIDTH - 1))
-        report(worker, length, groups[at + WIDTH * _UTILITY], groups[at + WIDTH * _SUPPORT])
+        report_itemset(frame, length, groups[at + WIDTH * _UTILITY], groups[at + WIDTH * _SUPPORT])
         previous = subset

@@ -5,10 +5,10 @@ utility exactly when one of those items, by itself, does not lose over those row
 """
 
 from hui_framework import Frame, pruning
-from hui_framework.engine.found import report_with_all
+from hui_framework.jit import Int32s
 from hui_framework.jit.primitives import lowest_one
+from hui_framework.kit import report_with_all
 from hui_plugins.queries.row_bits import (
-    IN_ITEMSET,
     RowBits,
     Vertical,
     all_within,
@@ -34,9 +34,9 @@ def _utility_over(data: Vertical, rows: RowBits, item: int) -> int:
     return total
 
 
-def _is_outdone(frame: Frame, data: Vertical, rows: RowBits, own_item: int) -> bool:
+def _is_outdone(marks: Int32s, data: Vertical, rows: RowBits, own_item: int) -> bool:
     """Whether an unmarked item would make a superset that is as frequent and as good."""
-    bitmaps, marks = data.bitmaps, frame.worker.marks
+    bitmaps = data.bitmaps
     for item in items_of(data, last_row(rows)):
         is_other = marks[item] == 0 and item != own_item and data.allowed[item]
         if is_other and all_within(bitmaps, rows, item, bitmaps.held):
@@ -49,7 +49,7 @@ def _is_outdone(frame: Frame, data: Vertical, rows: RowBits, own_item: int) -> b
 @pruning(
     scope="itemset",
     moment="frame",
-    when=lambda goal: goal.is_condensed,
+    when=lambda query: query.is_condensed,
     prepare=vertical,
     reads=["utility"],  # so that it is asked only about itemsets that reach the threshold
     signs="any",
@@ -57,23 +57,22 @@ def _is_outdone(frame: Frame, data: Vertical, rows: RowBits, own_item: int) -> b
 )
 def not_closed(frame: Frame, data: Vertical) -> None:
     """--closed: do not report an itemset that a superset outdoes."""
-    if frame.depth + 1 >= frame.worker.wishes.max_length:
+    if frame.depth + 1 >= frame.query.max_length:
         return
     prefix, rows = rows_of_prefix(frame, data)
     live, kept = frame.live, 0
-    mark_prefix(frame, IN_ITEMSET)
+    marks = mark_prefix(frame)
     for slot in live:
         rows_of_candidate(frame, data, prefix, frame.offered[slot], rows)
         live[kept] = slot
-        kept += not _is_outdone(frame, data, rows, frame.offered[slot])
-    mark_prefix(frame, 0)
+        kept += not _is_outdone(marks, data, rows, frame.offered[slot])
     frame.live = live[:kept]
 
 
 @pruning(
     scope="subtree",
     moment="frame",
-    when=lambda goal: goal.is_condensed,
+    when=lambda query: query.is_condensed,
     prepare=vertical,
     signs="any",
     checked=False,
@@ -81,12 +80,11 @@ def not_closed(frame: Frame, data: Vertical) -> None:
 def passed_over(frame: Frame, data: Vertical) -> None:
     """--closed: an item that can no longer be added lies in all the rows, and never loses there."""
     prefix, rows = rows_of_prefix(frame, data)
-    live, marks, bitmaps, kept = frame.live, frame.worker.marks, data.bitmaps, 0
-    mark_frame(frame, True)
+    live, marks, bitmaps, kept = frame.live, mark_frame(frame), data.bitmaps, 0
     for slot in live:
         position, is_open = frame.measures.position[slot], True
         # An itemset of the greatest length allowed has no superset to lose to.
-        if frame.depth + len(frame.items) - position < frame.worker.wishes.max_length:
+        if frame.depth + len(frame.items) - position < frame.query.max_length:
             rows_of_candidate(frame, data, prefix, frame.offered[slot], rows)
             for item in items_of(data, last_row(rows)):
                 is_passed = marks[item] <= position and data.allowed[item]
@@ -95,32 +93,29 @@ def passed_over(frame: Frame, data: Vertical) -> None:
                     break
         live[kept] = slot
         kept += is_open
-    mark_frame(frame, False)
     frame.live = live[:kept]
 
 
 @pruning(
     moment="shortcut",
-    when=lambda goal: goal.is_condensed,
+    when=lambda query: query.is_condensed,
     prepare=vertical,
     signs="any",
     checked=False,
 )
 def closed_union(frame: Frame, data: Vertical) -> bool:
     """--closed: if all candidates are in all rows and none loses, only their union counts."""
-    worker, measures, utility = frame.worker, frame.measures, frame.utility
+    measures, utility = frame.measures, frame.utility
     length = frame.depth + len(frame.items)
-    if frame.depth == 0 or length > worker.wishes.max_length:
+    if frame.depth == 0 or length > frame.query.max_length:
         return False
     for slot in frame.live:
         if measures.support[slot] != frame.support or measures.utility[slot] < frame.utility:
             return False
         utility += measures.utility[slot] - frame.utility
     if utility >= frame.threshold:
-        mark_frame(frame, True)
-        is_outdone = _is_outdone(frame, data, rows_of_prefix(frame, data)[0], -1)
-        mark_frame(frame, False)
-        if length == worker.wishes.max_length or not is_outdone:
+        is_outdone = _is_outdone(mark_frame(frame), data, rows_of_prefix(frame, data)[0], -1)
+        if length == frame.query.max_length or not is_outdone:
             report_with_all(frame, utility, frame.support)
     return True
 

@@ -2,28 +2,23 @@
 
 import numpy as np
 
-from hui_framework import Database, Frame, Node, pruning
-from hui_framework.arguments import UNLIMITED
-from hui_framework.engine.found import count_required
-from hui_framework.engine.frames import borrow
-from hui_framework.engine.node import frame_rows
-from hui_framework.engine.rows import sink_into_heap
+from hui_framework import Database, Frame, Node, borrow, pruning
 from hui_framework.jit import Array, Int32s, Int64s
-from hui_framework.query import Goal
+from hui_framework.kit import UNLIMITED, Query, count_required, frame_rows, sink_into_heap
 
 _FEW_ROWS = 16
 _SURPLUS = 8  # cells in a mean row, beyond the room left, at which the length-aware bound pays
 
 
-def allowed_items(data: Database, goal: Goal) -> Array:
+def allowed_items(data: Database, query: Query) -> Array:
     allowed = np.ones(data.item_count, np.uint8)
-    allowed[list(goal.exclude)] = 0
+    allowed[list(query.exclude)] = 0
     return allowed
 
 
 @pruning(
     scope="item",
-    when=lambda goal: bool(goal.exclude),
+    when=lambda query: bool(query.exclude),
     prepare=allowed_items,
     monotone=True,
     signs="any",
@@ -36,8 +31,8 @@ def exclude(node: Node, allowed: Array) -> bool:
 
 @pruning(
     scope="item",
-    when=lambda goal: goal.min_support > 1,
-    prepare=lambda data, goal: goal.min_support,
+    when=lambda query: query.min_support > 1,
+    prepare=lambda data, query: query.min_support,
     monotone=True,
     signs="any",
     checked=False,
@@ -50,21 +45,21 @@ def min_support(node: Node, least: int) -> bool:
 @pruning(
     scope="subtree",
     moment="frame",
-    when=lambda goal: bool(goal.include),
+    when=lambda query: bool(query.include),
     signs="any",
     checked=False,
 )
 def include(frame: Frame) -> None:
     """--include: no branch may pass over an item that it still lacks, or leave no room for one."""
-    wishes = frame.worker.wishes
-    missing = wishes.required_count - count_required(wishes, frame.worker.path[: frame.depth])
+    query = frame.query
+    missing = query.required_count - count_required(query, frame.prefix)
     if missing == 0:
         return
     first, live, kept = 0, frame.live, 0
-    if count_required(wishes, frame.items) == missing:
-        while not wishes.required[frame.items[first]]:
+    if count_required(query, frame.items) == missing:
+        while not query.required[frame.items[first]]:
             first += 1
-        has_room = frame.depth + missing < wishes.max_length
+        has_room = frame.depth + missing < query.max_length
         for slot in live:
             position = frame.measures.position[slot]
             live[kept] = slot
@@ -74,8 +69,8 @@ def include(frame: Frame) -> None:
 
 @pruning(
     scope="subtree",
-    when=lambda goal: goal.min_length > 1,
-    prepare=lambda data, goal: goal.min_length,
+    when=lambda query: query.min_length > 1,
+    prepare=lambda data, query: query.min_length,
     signs="any",
     checked=False,
 )
@@ -86,8 +81,8 @@ def min_length(node: Node, least: int) -> bool:
 
 @pruning(
     scope="subtree",
-    when=lambda goal: goal.max_length < UNLIMITED,
-    prepare=lambda data, goal: goal.max_length,
+    when=lambda query: query.max_length < UNLIMITED,
+    prepare=lambda data, query: query.max_length,
     monotone=True,
     signs="any",
     checked=False,
@@ -100,14 +95,14 @@ def max_length(node: Node, most: int) -> bool:
 @pruning(
     scope="subtree",
     moment="frame",
-    when=lambda goal: goal.max_length < UNLIMITED,
+    when=lambda query: query.max_length < UNLIMITED,
     reads=["rows"],
     signs="any",
     checked=False,
 )
 def length_aware_utility(frame: Frame) -> None:
     """--max-length: a row can add only as many of its later gains as there is room for."""
-    room, count = frame.worker.wishes.max_length - frame.depth - 1, len(frame.items)
+    room, count = frame.query.max_length - frame.depth - 1, len(frame.items)
     if frame.depth == 0 or count - 1 <= room:
         return
     cells = 0
@@ -118,7 +113,7 @@ def length_aware_utility(frame: Frame) -> None:
     bounds, heap = borrow(frame, count, np.int64), borrow(frame, room, np.int64)
     bounds[:] = 0
     for row in frame_rows(frame):
-        _add_row(bounds, heap, row._items, row._utilities, row.utility)
+        _add_row(bounds, heap, row.items, row.utilities, row.utility)
     live, measures, kept = frame.live, frame.measures, 0
     for slot in live:
         measures.ceiling[slot] = min(measures.ceiling[slot], bounds[measures.position[slot]])

@@ -1,9 +1,9 @@
 """Skip what cannot be maximal. Other itemsets that get through are filtered out at the end."""
 
 from hui_framework import Frame, pruning
-from hui_framework.engine.found import report_with_all
-from hui_framework.engine.node import frame_rows
+from hui_framework.jit import Int32s
 from hui_framework.jit.primitives import lowest_one
+from hui_framework.kit import frame_rows, report_with_all
 from hui_plugins.queries.row_bits import (
     RowBits,
     Vertical,
@@ -15,9 +15,8 @@ from hui_plugins.queries.row_bits import (
 )
 
 
-def _can_be_maximal(frame: Frame, data: Vertical, rows: RowBits, position: int) -> bool:
+def _can_be_maximal(marks: Int32s, data: Vertical, rows: RowBits, position: int) -> bool:
     """Below this branch, in a row that is a result itself, only the whole row is maximal."""
-    marks = frame.worker.marks
     for at in range(rows.count):
         word = rows.words[at]
         while word:
@@ -36,7 +35,7 @@ def _can_be_maximal(frame: Frame, data: Vertical, rows: RowBits, position: int) 
 @pruning(
     scope="subtree",
     moment="frame",
-    when=lambda goal: goal.maximal,
+    when=lambda query: query.maximal,
     prepare=vertical,
     signs="any",
     checked=False,
@@ -45,31 +44,30 @@ def inside_results(frame: Frame, data: Vertical) -> None:
     """--maximal: every row of the branch is a result as a whole, and none can be completed."""
     prefix, rows = rows_of_prefix(frame, data)
     live, kept = frame.live, 0
-    mark_frame(frame, True)
+    marks = mark_frame(frame)
     for slot in live:
         rows_of_candidate(frame, data, prefix, frame.offered[slot], rows)
         live[kept] = slot
-        kept += _can_be_maximal(frame, data, rows, frame.measures.position[slot])
-    mark_frame(frame, False)
+        kept += _can_be_maximal(marks, data, rows, frame.measures.position[slot])
     frame.live = live[:kept]
 
 
 @pruning(
-    moment="shortcut", when=lambda goal: goal.maximal, reads=["rows"], signs="any", checked=False
+    moment="shortcut", when=lambda query: query.maximal, reads=["rows"], signs="any", checked=False
 )
 def maximal_union(frame: Frame) -> bool:
     """--maximal: when the prefix with all its candidates is a result, nothing inside it matters."""
-    wishes, count = frame.worker.wishes, len(frame.items)
-    if frame.depth == 0 or count < 2 or frame.depth + count > wishes.max_length:
+    query, count = frame.query, len(frame.items)
+    if frame.depth == 0 or count < 2 or frame.depth + count > query.max_length:
         return False
     utility = support = 0
     for row in frame_rows(frame):
-        if len(row._items) == count:
+        if len(row.items) == count:
             utility += row.utility
             support += row.weight
-            for own in row._utilities:
+            for own in row.utilities:
                 utility += own
-    if utility < frame.threshold or support < wishes.min_support:
+    if utility < frame.threshold or support < query.min_support:
         return False
     report_with_all(frame, utility, support)
     return True

@@ -2,16 +2,23 @@
 
 import numpy as np
 
-from hui_framework import Database, Frame
-from hui_framework.bitmaps import Bitmaps, build_bitmaps, contained_rows, place_of, rarest_of
-from hui_framework.engine.frames import borrow
+from hui_framework import Database, Frame, borrow
 from hui_framework.jit import Array, Bytes, Int32s, Int64s, Record
 from hui_framework.jit.primitives import lowest_one
-from hui_framework.query import Goal
-from hui_framework.selection import select
+from hui_framework.kit import (
+    Bitmaps,
+    Query,
+    build_bitmaps,
+    clear_marks,
+    contained_rows,
+    mark,
+    place_of,
+    rarest_of,
+    select,
+)
 from hui_plugins.queries.constraints import allowed_items
 
-IN_ITEMSET = 2**31 - 1  # in `worker.marks`, where a candidate has 1 + its position
+IN_ITEMSET = 2**31 - 1  # the mark of the prefix's items. A candidate's is 1 + its position
 
 
 class Vertical(Record):
@@ -33,26 +40,26 @@ class RowBits(Record):
     count: int
 
 
-def vertical(data: Database, goal: Goal) -> Vertical:
-    allowed = allowed_items(data, goal)
+def vertical(data: Database, query: Query) -> Vertical:
+    allowed = allowed_items(data, query)
     return Vertical(
         starts=data.starts,
         items=data.items,
         utilities=data.utilities,
         allowed=allowed,
-        whole=_whole_results(data, goal, allowed.view(bool)) if goal.maximal else allowed[:0],
+        whole=_whole_results(data, query, allowed.view(bool)) if query.maximal else allowed[:0],
         bitmaps=build_bitmaps(data.starts, data.items, data.item_count, data.utilities),
     )
 
 
-def _whole_results(data: Database, goal: Goal, allowed: Array) -> Array:
-    if goal.exclude:
+def _whole_results(data: Database, query: Query, allowed: Array) -> Array:
+    if query.exclude:
         data = select(data, np.arange(len(data)), allowed)
     lengths = np.diff(data.starts)
-    is_result = (data.row_sums(data.utilities) >= goal.threshold) & (goal.min_support == 1)
-    is_result &= (goal.min_length <= lengths) & (lengths <= goal.max_length)
-    if goal.include:
-        is_result &= data.row_sums(np.isin(data.items, goal.include)) == len(goal.include)
+    is_result = (data.row_sums(data.utilities) >= query.threshold) & (query.min_support == 1)
+    is_result &= (query.min_length <= lengths) & (lengths <= query.max_length)
+    if query.include:
+        is_result &= data.row_sums(np.isin(data.items, query.include)) == len(query.include)
     if data.losses and is_result.any():  # the same items could lose more in another transaction
         is_result &= ~contained_rows(data.starts, data.items, data.item_count, is_result, 1)
     flags: Array = is_result.view(np.uint8)
@@ -61,7 +68,7 @@ def _whole_results(data: Database, goal: Goal, allowed: Array) -> Array:
 
 def rows_of_prefix(frame: Frame, data: Vertical) -> tuple[RowBits, RowBits]:
     """Its rows, which stay unset at the root, and room for a candidate's."""
-    bitmaps, prefix = data.bitmaps, frame.worker.path[: frame.depth]
+    bitmaps, prefix = data.bitmaps, frame.prefix
     room, both = bitmaps.word_count, borrow(frame, 2, RowBits)
     for rows in both:
         rows.indexes, rows.words = (
@@ -122,12 +129,15 @@ def last_row(rows: RowBits) -> int:
     return 64 * int(rows.indexes[rows.count - 1]) + lowest_one(rows.words[rows.count - 1])
 
 
-def mark_prefix(frame: Frame, mark: int) -> None:
-    for item in frame.worker.path[: frame.depth]:
-        frame.worker.marks[item] = mark
+def mark_prefix(frame: Frame) -> Int32s:
+    marks = clear_marks(frame)
+    for item in frame.prefix:
+        mark(frame, item, IN_ITEMSET)
+    return marks
 
 
-def mark_frame(frame: Frame, is_on: bool) -> None:
-    mark_prefix(frame, IN_ITEMSET * is_on)
+def mark_frame(frame: Frame) -> Int32s:
+    marks = mark_prefix(frame)
     for position in range(len(frame.items)):
-        frame.worker.marks[frame.items[position]] = (position + 1) * is_on
+        mark(frame, frame.items[position], position + 1)
+    return marks

@@ -4,13 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hui_framework import search
-from hui_framework.engine import steps
-from hui_framework.engine.found import should_pause
-from hui_framework.engine.frames import Branch, Frame, Worker
-from hui_framework.engine.run import Run
-from hui_framework.engine.workers import Workspace
+from hui_framework import Frame, search
 from hui_framework.jit import Array, Int32s, Records, kernel
+from hui_framework.kit import Branch, Run, Worker, Workspace, should_pause, steps
 
 _LADDER_GROWTH = 1.05
 
@@ -123,7 +119,7 @@ def depth_first(run: Run) -> None:
     run.total = len(root.branches)
     if run.total:
         branches = root.branches.words.copy()
-        if run.goal.can_rise:
+        if run.query.can_rise:
             branches = branches[::-1][_ladder_first(len(branches))]
         whole = Subtrees(np.empty(0, np.int32), root.items, branches)
         run.explore(lambda workspace: _Walker(workspace, run.wanted_by_all), [whole])

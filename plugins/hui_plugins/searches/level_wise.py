@@ -4,14 +4,19 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hui_framework import LimitError, search
-from hui_framework.engine import steps
-from hui_framework.engine.found import should_pause
-from hui_framework.engine.frames import UTILITY, Frame, Worker
-from hui_framework.engine.memory import Buffer, append, free_buffer
-from hui_framework.engine.run import Run
-from hui_framework.engine.workers import Workspace
+from hui_framework import Frame, LimitError, search
 from hui_framework.jit import Array, Bytes, Int32s, Record, kernel
+from hui_framework.kit import (
+    UTILITY,
+    Buffer,
+    Run,
+    Worker,
+    Workspace,
+    append,
+    free_buffer,
+    should_pause,
+    steps,
+)
 
 _PAUSE_SIZE = 1 << 18  # of `Pass.born`
 

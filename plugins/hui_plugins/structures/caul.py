@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import numpy as np
 
-from hui_framework import Frame, structure
-from hui_framework.engine.candidates import offer_companions
-from hui_framework.engine.frames import POSITIVE_UTILITY, REMAINING, borrow, keep
-from hui_framework.engine.rows import find_between, rows_ahead
-from hui_framework.fields import MEASURES
+from hui_framework import Frame, borrow, keep, structure
 from hui_framework.jit import Int32s, Int64s, Lane, Lanes, Record, simd
 from hui_framework.jit.primitives import count_ones, prefetch
 from hui_framework.jit.simd import WIDTH
+from hui_framework.kit import (
+    FIELDS,
+    POSITIVE_UTILITY,
+    REMAINING,
+    clear_marks,
+    find_between,
+    mark,
+    offer_companions,
+    rows_ahead,
+)
 from hui_plugins.structures.lanes import absent, gains_of, local_terms, where_held
-from hui_plugins.structures.scanning import begin_tally, end_tally, root_position, tally_row
+from hui_plugins.structures.scanning import begin_tally, root_position, tally_row
 
 
 class Caul(Record):
@@ -35,7 +41,7 @@ class Caul(Record):
     holds: Int32s  # by row: a bit for each lane that is not absent
 
     def load(self, frame: Frame) -> None:
-        stored = frame.worker.root.rows
+        stored = frame.root.rows
         self.starts, self.ends = stored.starts, stored.starts[1:]
         self.first_link, self.links = stored.first_holder, stored.holders
 
@@ -54,7 +60,7 @@ class Caul(Record):
                 prefixes[link] = old_prefixes[chain[link]] + own[start]
         else:
             ends = self.ends = keep(frame, len(chain), np.int32)
-            stored, position = frame.worker.root.rows, root_position(frame, frame.position)
+            stored, position = frame.root.rows, root_position(frame, frame.position)
             for link in range(len(chain)):
                 row, soon, coming = rows_ahead(chain, link)
                 prefetch(old_starts, coming)
@@ -74,12 +80,11 @@ class Caul(Record):
         if len(self.copy):
             _summarise_copy(self, frame)
             return
-        stored = frame.worker.root.rows
+        stored = frame.root.rows
         begin_tally(frame)
         for row in range(len(self.starts)):
             rest = slice(self.starts[row], self.ends[row])
             tally_row(frame, stored.positions[rest], stored.utilities[rest], self.prefixes[row])
-        end_tally(frame)
 
     def arrange(self, parent: Caul, frame: Frame) -> None:
         first_link = self.first_link = keep(frame, len(frame.live) + 1, np.int32)
@@ -95,20 +100,19 @@ class Caul(Record):
 
 
 def _materialise(caul: Caul, frame: Frame) -> None:
-    live, marks, stored = frame.live, frame.worker.marks, frame.worker.root.rows
+    live, marks, stored = frame.live, clear_marks(frame), frame.root.rows
     width = len(live) + 1  # lane 0 of a row takes the items that were dropped
     copy = keep(frame, width * len(caul.starts), Lane)
     copy[:] = absent()
     caul.lane_by_slot = borrow(frame, len(frame.offered), np.int32)
     for lane in range(len(live)):
         caul.lane_by_slot[live[lane]] = lane
-        marks[root_position(frame, live[lane])] = lane + 1
+        mark(frame, root_position(frame, live[lane]), lane + 1)
     positions, utilities = stored.positions, stored.utilities
     for row in range(len(caul.starts)):
         for cell in range(caul.starts[row], caul.ends[row]):
             copy[row * width + marks[positions[cell]]] = utilities[cell]
         caul.starts[row] = row * width + 1
-    end_tally(frame)
     caul.copy = copy
 
 
@@ -159,22 +163,21 @@ def _thread_copy(caul: Caul, frame: Frame) -> None:
 
 
 def _thread_stored(caul: Caul, frame: Frame) -> None:
-    marks, positions, links = frame.worker.marks, frame.worker.root.rows.positions, caul.links
+    marks, positions, links = clear_marks(frame), frame.root.rows.positions, caul.links
     next_link = borrow(frame, len(frame.live) + 1, np.int32)
     next_link[0] = len(links) - 1  # the spare link takes the items that were dropped
     for position in range(len(frame.live)):
-        marks[root_position(frame, frame.live[position])] = position + 1
+        mark(frame, root_position(frame, frame.live[position]), position + 1)
         next_link[position + 1] = caul.first_link[position]
     for row in range(len(caul.starts)):
         for position in positions[caul.starts[row] : caul.ends[row]]:
-            mark = marks[position]
-            links[next_link[mark]] = row
-            next_link[mark] += mark != 0
-    end_tally(frame)
+            chain = marks[position]
+            links[next_link[chain]] = row
+            next_link[chain] += chain != 0
 
 
 CAUL = structure(
-    measured=set(MEASURES) - {"twu"},
+    measured=set(FIELDS) - {"twu"},
     provides=["remeasure", "every-candidate"],
     signs="any",
     narrow=True,

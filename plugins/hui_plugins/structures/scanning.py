@@ -1,32 +1,28 @@
 """Measure candidates by reading the root's rows, for structures that copy no utilities."""
 
 from hui_framework import Frame
-from hui_framework.engine.frames import POSITIVE_UTILITY, REMAINING
 from hui_framework.jit import Int32s, Lanes
+from hui_framework.kit import POSITIVE_UTILITY, REMAINING, clear_marks, current_marks, mark
 
 
 def root_position(frame: Frame, slot: int) -> int:
-    return int(frame.worker.root.position[frame.offered[slot]])
+    return int(frame.root.position[frame.offered[slot]])
 
 
 def begin_tally(frame: Frame) -> None:
     """Mark each live candidate's root position with 1 + its slot, and zero its measures."""
     measures = frame.measures
+    clear_marks(frame)
     for slot in frame.live:
-        frame.worker.marks[root_position(frame, slot)] = slot + 1
+        mark(frame, root_position(frame, slot), slot + 1)
         measures.support[slot] = measures.utility[slot] = measures.positive_utility[slot] = 0
         measures.remaining[slot] = measures.subtree_utility[slot] = 0
         measures.local_utility[slot] = measures.twu[slot] = 0
 
 
-def end_tally(frame: Frame) -> None:
-    for slot in frame.live:
-        frame.worker.marks[root_position(frame, slot)] = 0
-
-
 def tally_row(frame: Frame, positions: Int32s, utilities: Lanes, prefix: int) -> None:
     """Add the cells that follow the prefix in one row to the marked candidates' measures."""
-    marks, measures = frame.worker.marks, frame.measures
+    marks, measures = current_marks(frame), frame.measures
     support, utility_sum = measures.support, measures.utility
     subtree_utility, local_utility = measures.subtree_utility, measures.local_utility
     in_detail = frame.wanted & (POSITIVE_UTILITY | REMAINING)

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from hui_framework import Frame, structure
-from hui_framework.engine.candidates import offer_later
-from hui_framework.engine.frames import ROWS, SUPPORT, TWU, borrow, keep
-from hui_framework.engine.rows import find_cell, holders_of
-from hui_framework.fields import MEASURES
+from hui_framework import Frame, borrow, keep, offer_later, structure
 from hui_framework.jit import Int32s, Record
-from hui_plugins.structures.scanning import begin_tally, end_tally, root_position, tally_row
+from hui_framework.kit import FIELDS, ROWS, SUPPORT, TWU, current_marks, find_cell, holders_of
+from hui_plugins.structures.scanning import begin_tally, root_position, tally_row
 
 
 class TidSets(Record):
@@ -23,7 +20,7 @@ class TidSets(Record):
         """The root's sets are the holders of its rows."""
 
     def project(self, parent: TidSets, frame: Frame) -> None:
-        rows, position = frame.worker.root.rows, root_position(frame, frame.position)
+        rows, position = frame.root.rows, root_position(frame, frame.position)
         among = holders_of(rows, position) if frame.depth == 1 else parent.tids
         tids, starts = keep(frame, len(among), np.int32), borrow(frame, len(among), np.int32)
         size = 0
@@ -37,7 +34,7 @@ class TidSets(Record):
     def measure(self, parent: TidSets, frame: Frame) -> None:
         if frame.wanted == 0:
             return
-        root, marks = frame.worker.root, frame.worker.marks
+        root, marks = frame.root, current_marks(frame)
         rows, twu, support = root.rows, frame.measures.twu, frame.measures.support
         needs_utilities = frame.wanted & ~(TWU | SUPPORT | ROWS) != 0  # phase 1 does not
         begin_tally(frame)
@@ -52,14 +49,13 @@ class TidSets(Record):
                         support[marks[position] - 1] += not needs_utilities
             if needs_utilities:
                 prefix = 0
-                for item in frame.worker.path[: frame.depth]:
+                for item in frame.prefix:
                     prefix += rows.utilities[find_cell(rows, tid, root.position[item])]
                 tally_row(frame, rows.positions[rest], rows.utilities[rest], prefix)
-        end_tally(frame)
 
 
 TID_SETS = structure(
-    measured=MEASURES,
+    measured=FIELDS,
     provides=["remeasure", "every-candidate"],
     signs="any",
     narrow=True,

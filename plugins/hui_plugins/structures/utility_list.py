@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from hui_framework import Frame, structure
-from hui_framework.engine.candidates import offer_companions
-from hui_framework.engine.frames import LOCAL_UTILITY, SUBTREE_UTILITY, borrow, keep
-from hui_framework.fields import MEASURES
+from hui_framework import Frame, borrow, keep, structure
 from hui_framework.jit import Int32s, Int64s, Lane, Lanes, Record, Records
+from hui_framework.kit import (
+    FIELDS,
+    LOCAL_UTILITY,
+    SUBTREE_UTILITY,
+    count_dropped,
+    offer_companions,
+)
 
 _SEARCH_RATIO = 12  # when Py is this many times longer than Px, search it instead of scanning it
 _ABORT_STRIDE = 128  # entries between two looks at the join's bound
@@ -37,7 +41,7 @@ class UtilityLists(Record):
     lists: Records[Entry]  # by position
 
     def load(self, frame: Frame) -> None:
-        rows = frame.worker.root.rows
+        rows = frame.root.rows
         row_count, first = len(rows.starts) - 1, rows.first_holder
         own, remaining = keep(frame, len(rows.holders), Lane), keep(frame, len(rows.holders), Lane)
         self.gains = self.losses = keep(frame, row_count, Lane)
@@ -75,7 +79,7 @@ class UtilityLists(Record):
         for slot in frame.live:
             py, pxy = parent.lists[slot], self.joined[slot]
             if not _join(self, parent, frame, px, py, pxy, may_abort):
-                frame.worker.aborted += 1
+                count_dropped(frame)
             _sum_list(self, px, pxy, frame, slot)
             measures.support[slot] = len(pxy.rows)
 
@@ -186,7 +190,7 @@ def _sum_list(table: UtilityLists, px: Entry, pxy: Entry, frame: Frame, slot: in
 
 UTILITY_LIST = structure(
     "utility-list",
-    measured=set(MEASURES) - {"twu"},
+    measured=set(FIELDS) - {"twu"},
     signs="any",
     narrow=True,
     checked=False,

@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from hui_framework import Frame
-from hui_framework.engine.candidates import offer_later
-from hui_framework.engine.frames import POSITIVE_UTILITY, REMAINING, borrow, keep
-from hui_framework.engine.node import RowList, add_cell, begin_rows, end_row
+from hui_framework import Frame, borrow, keep, offer_later
 from hui_framework.jit import Int32s, Int64s, Lane, Lanes, simd
 from hui_framework.jit.primitives import lowest_one
 from hui_framework.jit.simd import WIDTH
+from hui_framework.kit import POSITIVE_UTILITY, REMAINING, RowList, add_cell, begin_rows, end_row
 from hui_plugins.structures.lanes import absent, gains_of, local_terms, where_held
 from hui_plugins.structures.merged.table import Table, bucket_bits, bucket_of
 

@@ -6,14 +6,25 @@ cells are therefore copied out once, and each later pass is one flat loop over a
 
 import numpy as np
 
-from hui_framework import Frame
-from hui_framework.engine.candidates import add_unmarked, offer_later, unmark
-from hui_framework.engine.frames import POSITIVE_UTILITY, REMAINING, SparseRows, borrow, keep
-from hui_framework.engine.node import RowList, add_cell, begin_rows, end_row
-from hui_framework.engine.rows import find_between, holders_of, sort_distinct
+from hui_framework import Frame, borrow, keep, offer_later
 from hui_framework.jit import Int32s, Lane, simd
 from hui_framework.jit.primitives import prefetch
 from hui_framework.jit.simd import WIDTH
+from hui_framework.kit import (
+    POSITIVE_UTILITY,
+    REMAINING,
+    RowList,
+    SparseRows,
+    add_cell,
+    begin_rows,
+    clear_marks,
+    end_row,
+    find_between,
+    holders_of,
+    mark_all,
+    offer_distinct,
+    sort_distinct,
+)
 from hui_plugins.structures.merged.table import Table, bucket_bits, bucket_of
 
 _LOOK_AHEAD = 16  # rows
@@ -64,9 +75,7 @@ def project(table: Table, parent: Table, frame: Frame) -> None:
     if len(frame.offered) - frame.position <= size:
         offer_later(frame)
     else:
-        slots = frame.worker.slots
-        frame.live = slots[: add_unmarked(frame, table.cell_slots, slots, 0)]
-        unmark(frame, frame.live)
+        offer_distinct(frame, table.cell_slots)
     table.listed = len(frame.live)
 
 
@@ -74,16 +83,14 @@ def drop_dead_cells(table: Table, frame: Frame) -> None:
     """Remove the cells of dropped candidates, and bring each row's reach up to date."""
     if table.listed == len(frame.live):
         return
-    marks = frame.worker.marks
+    marks = clear_marks(frame)
     rows, slots, utilities = table.cell_rows, table.cell_slots, table.cell_utilities
-    for slot in frame.live:
-        marks[slot] = 1
+    mark_all(frame, frame.live)
     size = 0
     for cell in range(len(slots)):
         slot = slots[cell]
         rows[size], slots[size], utilities[size] = rows[cell], slot, utilities[cell]
         size += marks[slot]
-    unmark(frame, frame.live)
     prefixes, reach = table.picked_prefixes, table.picked_reach
     gain, previous, row_count = 0, -1, 0
     for cell in range(size):

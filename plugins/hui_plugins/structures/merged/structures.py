@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from hui_framework import Frame, structure
-from hui_framework.components import Structure
-from hui_framework.engine.node import RowList
 from hui_framework.jit.simd import WIDTH
+from hui_framework.kit import RowList, Structure
 from hui_plugins.structures.merged import dense, sparse
 from hui_plugins.structures.merged.table import Table
 
@@ -16,7 +15,7 @@ class MergedProjection(Table):
     """A sparse copy of the node's transactions, equal ones merged into one, as in EFIM."""
 
     def load(self, frame: Frame) -> None:
-        self.sparse = frame.worker.root.rows
+        self.sparse = frame.root.rows
 
     def project(self, parent: Table, frame: Frame) -> None:
         sparse.project(self, parent, frame)

@@ -1,8 +1,8 @@
 """The record that both merged structures keep for a frame."""
 
-from hui_framework.engine.frames import SparseRows
 from hui_framework.jit import Int32s, Lanes, Record
 from hui_framework.jit.primitives import bit_length
+from hui_framework.kit import SparseRows
 
 
 class Table(Record):

@@ -1,0 +1,1 @@
+"""Collect the plugins, and compose an algorithm from its YAML."""

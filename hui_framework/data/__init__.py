@@ -1,0 +1,1 @@
+"""Transactions, queries and itemsets in memory."""

@@ -1,0 +1,107 @@
+"""What becomes of the itemsets that workers report. Any thread may deliver a batch."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from hui_framework.data.itemsets import Itemsets
+from hui_framework.engine.found import Batch
+from hui_framework.errors import TooManyResultsError
+from hui_framework.support.parallel import Spare, for_each
+
+
+class Sink:
+    """Keeps the itemsets, or passes them to `stream`."""
+
+    def __init__(self, cap: int | None, stream: Callable[[Itemsets], None] | None = None) -> None:
+        self.count = 0
+        self._cap, self._stream = cap, stream
+        self.batches: list[Batch] = []
+        self._lock = threading.Lock()
+        self._items, self._numbers = Spare(np.int32), Spare(np.int64)
+
+    def deliver(self, batch: Batch) -> None:
+        with self._lock:
+            self.count += batch.count
+            require_within(self.count, self._cap)
+        if self._stream:
+            numbers = self._numbers.take(3 * (batch.count + 1)).reshape(3, -1)
+            numbers[0, 0] = 0
+            itemsets = Itemsets(numbers[0], self._items.take(batch.volume), *numbers[1:, 1:])
+            batch.write_into(itemsets, 0, 0)
+            self._stream(itemsets)
+        else:
+            self.batches.append(replace(batch, stream=batch.stream.copy()))
+
+    def unranked(self, threads: int) -> Itemsets:
+        batches, self.batches = self.batches, []
+        firsts = np.cumsum([0, *(batch.count for batch in batches)])
+        offsets = np.cumsum([0, *(batch.volume for batch in batches)])
+        itemsets = Itemsets.empty(firsts[-1], offsets[-1])
+        for_each(
+            lambda index: batches[index].write_into(itemsets, firsts[index], offsets[index]),
+            range(len(batches)),
+            threads,
+        )
+        return itemsets
+
+    def ranked(self, threads: int) -> Itemsets:
+        return self.unranked(threads).ranked(threads)
+
+
+class TopSink:
+    """Keeps the best `top` itemsets, and tells `on_rise` the utility and length of the last."""
+
+    def __init__(self, top: int, cap: int | None, on_rise: Callable[[int, int], None]) -> None:
+        self._top, self._cap, self._on_rise = top, cap, on_rise
+        self._parts = [Itemsets.empty(0, 0)]
+        self._held = 0
+        self._utilities = self._lengths = np.empty(0, np.int64)  # of the best, when last chosen
+        self._fresh: list[Itemsets] = []  # delivered since
+        self._lock = threading.Lock()
+        self.count = 0
+
+    def deliver(self, batch: Batch) -> None:
+        part = Itemsets.empty(batch.count, batch.volume)
+        batch.write_into(part, 0, 0)
+        with self._lock:
+            self._parts.append(part)
+            self._fresh.append(part)
+            self._held += len(part)
+            self.count = min(self.count + len(part), self._top)
+            require_within(self.count, self._cap)
+            # Choosing takes time in K, so it waits for a share of K.
+            if self.count == self._top and sum(map(len, self._fresh)) >= self._top // 8:
+                self._keep_best()
+            if self._held > 3 * self._top + 4096:
+                self._drop_beaten()
+
+    def _keep_best(self) -> None:
+        fresh, self._fresh = self._fresh, []
+        self._utilities = np.concatenate([self._utilities, *(part.utilities for part in fresh)])
+        self._lengths = np.concatenate([self._lengths, *(np.diff(part.starts) for part in fresh)])
+        last = np.partition(self._utilities, -self._top)[-self._top]
+        above = self._utilities > last
+        tied = np.sort(self._lengths[self._utilities == last])[: self._top - above.sum()]
+        self._lengths = np.concatenate([self._lengths[above], tied])
+        self._utilities = np.concatenate([self._utilities[above], np.full(len(tied), last)])
+        self._on_rise(int(last), int(tied[-1]))
+
+    def _drop_beaten(self) -> None:
+        """Sorting is needed only when a great many tie with the last."""
+        least = self._utilities[-1] if len(self._utilities) else 0
+        kept = [part.taken(np.flatnonzero(part.utilities >= least)) for part in self._parts]
+        whole = Itemsets.joined(kept)
+        self._parts = [whole.ranked(1).first(self._top) if len(whole) > 2 * self._top else whole]
+        self._held = len(self._parts[0])
+
+    def ranked(self, threads: int) -> Itemsets:
+        self._drop_beaten()
+        return self._parts[0].ranked(threads).first(self._top)
+
+
+def require_within(count: int, cap: int | None) -> None:
+    if cap is not None and count > cap:
+        raise TooManyResultsError(cap)

@@ -1,0 +1,1 @@
+"""The SPMF utility format."""

@@ -1,0 +1,148 @@
+"""All that a structure, shortcut, search, reader or writer needs beyond the top level.
+
+The built-in plugins import only this module, `hui_framework` and `hui_framework.jit`.
+docs/kit.md describes each name.
+"""
+
+from hui_framework.compose.components import Rule, Search, Structure
+from hui_framework.compose.fields import FIELDS
+from hui_framework.compose.registry import presets_folder
+from hui_framework.data.bitmaps import Bitmaps, build_bitmaps, contained_rows, place_of, rarest_of
+from hui_framework.data.limits import require_sane_unpacking
+from hui_framework.data.query import Query
+from hui_framework.data.selection import select
+from hui_framework.engine import steps
+from hui_framework.engine.candidates import count_dropped, offer_companions, offer_distinct
+from hui_framework.engine.found import (
+    count_required,
+    report_itemset,
+    report_with_all,
+    set_item,
+    should_pause,
+)
+from hui_framework.engine.frames import (
+    LOCAL_UTILITY,
+    POSITIVE_UTILITY,
+    REMAINING,
+    ROWS,
+    SUBTREE_UTILITY,
+    SUPPORT,
+    TWU,
+    UTILITY,
+    Branch,
+    QueryRecord,
+    Root,
+    SparseRows,
+    Worker,
+)
+from hui_framework.engine.marks import clear_marks, current_marks, mark, mark_all
+from hui_framework.engine.memory import Buffer, append, free_buffer
+from hui_framework.engine.node import RowList, add_cell, begin_rows, end_row, frame_rows
+from hui_framework.engine.pool import PortableWalker, Walker
+from hui_framework.engine.rows import (
+    find_between,
+    find_cell,
+    holders_of,
+    rows_ahead,
+    sink_into_heap,
+    sort_distinct,
+)
+from hui_framework.engine.run import Run
+from hui_framework.engine.workers import Workspace
+from hui_framework.errors import count_of, is_out_of_memory, suggest
+from hui_framework.io.formats import (
+    FORMULA_GUARD,
+    Format,
+    Sheet,
+    TableOptions,
+    TableReader,
+    as_spreadsheet_text,
+)
+from hui_framework.io.sources import Source, padded
+from hui_framework.io.text import LineFormat, printable, separator_for
+from hui_framework.sales.headers import CONVERTED_NAMES, HEADER_ROWS, header_row
+from hui_framework.sales.python_cells import mixed_column
+from hui_framework.support.arguments import UNLIMITED
+from hui_framework.support.files import scratch_folder
+from hui_framework.support.notices import notice
+
+__all__ = [
+    "CONVERTED_NAMES",
+    "FIELDS",
+    "FORMULA_GUARD",
+    "HEADER_ROWS",
+    "LOCAL_UTILITY",
+    "POSITIVE_UTILITY",
+    "REMAINING",
+    "ROWS",
+    "SUBTREE_UTILITY",
+    "SUPPORT",
+    "TWU",
+    "UNLIMITED",
+    "UTILITY",
+    "Bitmaps",
+    "Branch",
+    "Buffer",
+    "Format",
+    "LineFormat",
+    "PortableWalker",
+    "Query",
+    "QueryRecord",
+    "Root",
+    "RowList",
+    "Rule",
+    "Run",
+    "Search",
+    "Sheet",
+    "Source",
+    "SparseRows",
+    "Structure",
+    "TableOptions",
+    "TableReader",
+    "Walker",
+    "Worker",
+    "Workspace",
+    "add_cell",
+    "append",
+    "as_spreadsheet_text",
+    "begin_rows",
+    "build_bitmaps",
+    "clear_marks",
+    "contained_rows",
+    "count_dropped",
+    "count_of",
+    "count_required",
+    "current_marks",
+    "end_row",
+    "find_between",
+    "find_cell",
+    "frame_rows",
+    "free_buffer",
+    "header_row",
+    "holders_of",
+    "is_out_of_memory",
+    "mark",
+    "mark_all",
+    "mixed_column",
+    "notice",
+    "offer_companions",
+    "offer_distinct",
+    "padded",
+    "place_of",
+    "presets_folder",
+    "printable",
+    "rarest_of",
+    "report_itemset",
+    "report_with_all",
+    "require_sane_unpacking",
+    "rows_ahead",
+    "scratch_folder",
+    "select",
+    "separator_for",
+    "set_item",
+    "should_pause",
+    "sink_into_heap",
+    "sort_distinct",
+    "steps",
+    "suggest",
+]

@@ -1,0 +1,1 @@
+"""What surrounds a search: reading, writing, limits, statistics and advice."""

@@ -1,0 +1,90 @@
+"""Tell the user what to try when a result is empty, too large, or mostly noise."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hui_framework.compose.config import load_algorithm
+from hui_framework.data.database import Catalog, Database, in_own_units
+from hui_framework.data.itemsets import Itemsets
+from hui_framework.data.query import Query
+from hui_framework.engine.answering import Answering, local_runs
+from hui_framework.engine.program import Program
+from hui_framework.errors import TimeLimitError, count_of
+from hui_framework.runs.budget import Budget
+from hui_framework.support.arguments import UNLIMITED
+
+_PATIENCE = 2.0  # seconds spent looking for the best utility
+_LONG_BASKET = 15  # items: its subsets alone are tens of thousands
+_FEWEST_FOR_NOISE = 10
+
+
+def best_itemsets(
+    database: Database, query: Query, threads: int, budget: Budget
+) -> Itemsets | None:
+    """By the default algorithm, or None if the time runs out."""
+    try:
+        budget()
+        runs = local_runs(Program(load_algorithm()), database, query, threads)
+        return Answering(runs, query, threads, on_progress=budget).answer()
+    except TimeLimitError:
+        return None
+
+
+def on_empty(database: Catalog, query: Query, threads: int) -> str:
+    relaxed = replace(query, threshold=1, top=1, closed=False, maximal=False)
+    within = "" if relaxed == Query(top=1) else " within the constraints"
+    best = None
+    if isinstance(database, Database):
+        best = best_itemsets(database, relaxed, threads, Budget(_PATIENCE))
+    if best is None:
+        return "No itemset was found. Lower --min-utility, or ask for --top 20."
+    if not len(best):
+        return f"No itemset{within} has a utility above zero."
+    utility = in_own_units(int(best.utilities[0]), database.places)
+    if best.utilities[0] >= query.threshold:
+        return (
+            f"The algorithm found nothing, but an itemset has utility {utility}. A rule dropped it."
+        )
+    return (
+        f"No itemset reaches the threshold. The best utility{within} is {utility}: lower "
+        "--min-utility, or ask for --top 20."
+    )
+
+
+def _flooding_baskets(database: Database, query: Query) -> str:
+    lengths = np.diff(database.starts)
+    gains = database.row_sums(np.maximum(database.utilities, 0))
+    rich = np.flatnonzero((gains >= query.threshold) & (lengths >= _LONG_BASKET))
+    if not len(rich) or query.min_support > 1 or query.top:
+        return ""
+    longest = rich[lengths[rich].argmax()]
+    return (
+        f" The cause is likely {count_of(len(rich), 'long transaction')} rich enough to reach "
+        "the threshold alone, in a flood of subsets: transaction "
+        f"{database.transaction_name(longest)} has {lengths[longest]:,} items."
+    )
+
+
+def on_too_many(database: Catalog, query: Query, streams: bool) -> str:
+    """The likely cause, and the options that would help."""
+    cause = _flooding_baskets(database, query) if isinstance(database, Database) else ""
+    options = {
+        "a lower --top" if query.top else "--top 20": True,
+        "a higher --min-utility": True,
+        "--closed": not query.is_condensed,
+        "--max-length 3": query.max_length == UNLIMITED,
+        "--min-support 2": query.min_support == 1,
+    }
+    helpful = ", ".join(option for option, applies in options.items() if applies)
+    everything = "raise --max-results" + " or use --stream" * (not streams and not query.top)
+    return f"{cause} Try {helpful}. To have them all, {everything}."
+
+
+def on_noise(query: Query, count: int, single_orders: int) -> str:
+    if count < _FEWEST_FOR_NOISE or 2 * single_orders <= count or query.maximal:
+        return ""
+    return (
+        f"{single_orders:,} of the {count:,} itemsets occur in one transaction only. "
+        "--min-support 2 leaves those out."
+    )
