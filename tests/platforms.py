@@ -95,7 +95,10 @@ def passes(name):
     command.insert(command.index("-m"), "-P")
     command += [*QUICK, "--quiet", "--timeout=1800", "-p", "no:cacheprovider"]
     env = os.environ | env | {"HUI_CACHE_DIR": str(folder / "cache")}
-    return subprocess.run(command, cwd=ROOT, env=env, input=b"").returncode == 0
+    # Through pipes, as Python under wine cannot start on a stream that is a file.
+    done = subprocess.run(command, cwd=ROOT, env=env, input=b"", capture_output=True)
+    print((done.stdout + done.stderr).decode(errors="replace"), flush=True)
+    return done.returncode == 0
 
 
 FIRST, PAST = map(int, re.findall(r"0\.(\d+)", next(need for need in NEEDS if "numba" in need)))

@@ -46,7 +46,7 @@ def test_this_processor():
 
 def test_no_operation_is_left_out():
     operations = {name for name, value in vars(simd).items() if inspect.isfunction(value)}
-    assert operations <= set(every_operation.py_func.__code__.co_names)
+    assert operations - {"__annotate__"} <= set(every_operation.py_func.__code__.co_names)
 
 
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="these are x86 features")

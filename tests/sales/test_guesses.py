@@ -169,7 +169,7 @@ def test_keys_of_several_columns(mine):
     Path("p.csv").write_text("item,size,profit\ntea,L,10\ntea,,1\njam,,0\n")
     named = {"transaction": "x", "item": ["item", "size"], "quantity": "amount"}
     assert mine(table, profits="p.csv", **named) == {"tea / L": 50}
-    with pytest.raises(hui.InputError, match="^label is given twice"):
+    with pytest.raises(hui.InputError, match=r"^label is given twice"):
         mine(table, label=["x", "y"])
 
 

@@ -188,6 +188,7 @@ def _compress(span_type: SpanType, *_: Any) -> tuple[Any, Emit]:
         name = f"llvm.masked.compressstore.{vector.suffix}"
         require_start_within(context, builder, span, start)
         pointer = element_pointer(builder, span_type, span, start)
+        pointer = builder.bitcast(pointer, vector.machine.element.as_pointer())
         external(builder, name, ir.VoidType(), _as(builder, value, vector), pointer, mask)
 
     return types.none, emit
