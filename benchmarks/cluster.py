@@ -25,7 +25,7 @@ from hui_framework.cluster import jobs
 from hui_framework.cluster.dispatch import ClusterRun
 from hui_framework.cluster.shards import Whole
 from hui_framework.compose import shipping
-from hui_framework.data.query import parse_query
+from hui_framework.compose.asking import parse_query
 from hui_framework.data.synthetic import Shape, generate
 from hui_framework.engine.sinks import Sink
 from hui_framework.runs.stats import peak_memory_bytes
@@ -205,7 +205,7 @@ def projection(_: Namespace) -> None:
         *("Workers", "Jobs", "Median job, s", "Longest, s", "Projected seconds", "Speed-up"),
     )
     data, algorithm, seconds = generate(LONG_SEARCH[0]), hui.load_algorithm(), Counter()
-    query = parse_query(min_utility=LONG_SEARCH[1])(data)
+    query = parse_query(algorithm, min_utility=LONG_SEARCH[1])(data)
     for count in (1, 8, 32, 256):
         cluster = Imagined(count, latency, client_cost)
         template = jobs.Job(shipping.pack(algorithm), query, 0)

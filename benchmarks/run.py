@@ -1,5 +1,6 @@
 """Time hui against SPMF and against its own targets. Prints the tables of docs/performance.md."""
 
+import csv
 import os
 import statistics
 import subprocess
@@ -83,19 +84,30 @@ def peer(options: Namespace, name: str, trial: Trial) -> Measurement:
 
 
 def duel(
-    options: Namespace, algorithm: str, rivals: list[str], trial: Trial, asked: str, label: str
+    options: Namespace,
+    algorithm: str,
+    rivals: list[str],
+    trial: Trial,
+    asked: str,
+    label: str,
+    arguments: list[str] | None = None,
 ) -> None:
+    """`arguments` are SPMF's, if it takes more than the query's first number."""
     ours, alone = in_turns(options, (algorithm, trial), (algorithm, replace(trial, threads=1)))
     if expected_count(options.data, trial.data.stem, asked) not in (None, ours.itemsets):
         sys.exit(f"{algorithm} found {ours.itemsets} itemsets in {label}, which is wrong.")
-    one_number = replace(trial, query=dict([next(iter(trial.query.items()))]))
-    runs = {name: peer(options, name, one_number) for name in rivals}
+    numbers = arguments or list(trial.query.values())[:1]
+    for_spmf = replace(trial, query={str(place): one for place, one in enumerate(numbers)})
+    runs = {name: peer(options, name, for_spmf) for name in rivals}
     name, theirs = min(runs.items(), key=lambda run: run[1].work_seconds(True) or options.cap)
     done = theirs.status == OK
     seconds = theirs.work_seconds(True) if done else options.cap - 1  # less the JVM's start
     over, at_least = ("", "") if done else ("over ", "at least ")
     differs = done and (theirs.itemsets != ours.itemsets or theirs.digest != ours.digest)
-    differs = differs and not ("top" in trial.query and theirs.itemsets == ours.itemsets)  # ties
+    # The top K may differ in ties, and the programs for measures write other lines.
+    differs = differs and not (
+        ("top" in trial.query or arguments) and theirs.itemsets == ours.itemsets
+    )
     note = f", finds {theirs.itemsets:,} of {ours.itemsets:,}" if differs else ""
     row(
         label,
@@ -185,6 +197,18 @@ def queries(options: Namespace) -> None:
         "--min-utility 20000 --closed",
         "mushroom 20000 closed",
     )
+
+
+def measures(options: Namespace) -> None:
+    heading("Measures and minimal itemsets against SPMF", "Workload", "Rival", *COLUMNS)
+    with (options.data / "expected-measures.csv").open() as file:
+        cases = [case for case in csv.DictReader(file) if case["spmf"]]
+    for case in cases:
+        name, asked = Path(case["file"]).stem, case["options"]
+        given = (option.split() for option in asked.split("--")[1:])
+        query = {key.replace("-", "_"): value[0] if value else True for key, *value in given}
+        trial, label = trial_for(options, name, **query), f"{name} `{asked}`"
+        duel(options, "fold", [case["spmf"]], trial, asked, label, case["spmf_arguments"].split())
 
 
 def constraints(options: Namespace) -> None:
@@ -285,7 +309,19 @@ def start(options: Namespace) -> None:
 
 SECTIONS = {
     section.__name__: section
-    for section in (fastest, same, threads, rule, top, queries, constraints, shapes, tables, start)
+    for section in (
+        fastest,
+        same,
+        threads,
+        rule,
+        top,
+        queries,
+        measures,
+        constraints,
+        shapes,
+        tables,
+        start,
+    )
 }
 
 if __name__ == "__main__":

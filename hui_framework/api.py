@@ -1,6 +1,6 @@
 """The names that `import hui_framework as hui` offers."""
 
-from hui_framework.compose.components import bound, order, pruning, search, structure
+from hui_framework.compose.components import bound, measure, order, pruning, search, structure
 from hui_framework.compose.config import load_algorithm
 from hui_framework.data.database import Database
 from hui_framework.engine.candidates import offer_later
@@ -51,6 +51,7 @@ __all__ = [
     "hookimpl",
     "keep",
     "load_algorithm",
+    "measure",
     "mine",
     "offer_later",
     "order",

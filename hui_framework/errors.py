@@ -10,7 +10,8 @@ DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _REFUSALS = ("can't start new thread", "failed to map segment", "Failed to launch worker thread")
 _OPTION = r"--([a-z]+(?:-[a-z]+)*)"
 _VALUE = r"""'[^']*'|"[^"]*"|\d(?:[\d.]*\d)?%?|[A-Z]+\b|[.,](?= or|$)"""
-_FLAGS = ("closed", "maximal", "stream", "debug", "skip-bad-rows", "ablate")
+_FLAGS: tuple[str, ...] = ("closed", "maximal", "minimal", "generators", "skyline")
+_FLAGS += ("stream", "debug", "skip-bad-rows", "ablate")
 
 
 def in_keywords(message: str) -> str:

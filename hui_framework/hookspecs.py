@@ -70,8 +70,17 @@ def hui_searches() -> Iterable[Search]:
 
 
 @hookspec
+def hui_measures() -> Iterable[Rule]:
+    """Return measures, made with `@hui.measure`, and the rules that are `of` them.
+
+    A measure is computed for each itemset that is about to be reported, if the query names it.
+    """
+    return ()
+
+
+@hookspec
 def hui_query_rules() -> Iterable[Rule]:
-    """Return pruning rules that were made with `when=`.
+    """Return pruning rules and measures that were made with `when=`.
 
     No YAML names them. Each joins every algorithm whenever its `when` is true of the query.
     """

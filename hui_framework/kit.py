@@ -7,11 +7,23 @@ docs/kit.md describes each name.
 from hui_framework.compose.components import Rule, Search, Structure
 from hui_framework.compose.fields import FIELDS
 from hui_framework.compose.registry import presets_folder
-from hui_framework.data.bitmaps import Bitmaps, build_bitmaps, contained_rows, place_of, rarest_of
+from hui_framework.data.bitmaps import (
+    Bitmaps,
+    RowBits,
+    bitmaps_of,
+    build_bitmaps,
+    copy_holders,
+    keep_holders,
+    place_of,
+    rarest_of,
+)
+from hui_framework.data.containment import contained_rows, containing_rows
+from hui_framework.data.itemsets import Itemsets
 from hui_framework.data.limits import require_sane_unpacking
 from hui_framework.data.query import Query
 from hui_framework.data.selection import select
 from hui_framework.engine import steps
+from hui_framework.engine.answering import Choosing
 from hui_framework.engine.candidates import count_dropped, offer_companions, offer_distinct
 from hui_framework.engine.found import (
     count_required,
@@ -58,6 +70,7 @@ from hui_framework.io.formats import (
     TableReader,
     as_spreadsheet_text,
 )
+from hui_framework.io.result_layout import rounded
 from hui_framework.io.sources import Source, padded
 from hui_framework.io.text import LineFormat, printable, separator_for
 from hui_framework.sales.headers import CONVERTED_NAMES, HEADER_ROWS, header_row
@@ -83,12 +96,15 @@ __all__ = [
     "Bitmaps",
     "Branch",
     "Buffer",
+    "Choosing",
     "Format",
+    "Itemsets",
     "LineFormat",
     "PortableWalker",
     "Query",
     "QueryRecord",
     "Root",
+    "RowBits",
     "RowList",
     "Rule",
     "Run",
@@ -106,9 +122,12 @@ __all__ = [
     "append",
     "as_spreadsheet_text",
     "begin_rows",
+    "bitmaps_of",
     "build_bitmaps",
     "clear_marks",
     "contained_rows",
+    "containing_rows",
+    "copy_holders",
     "count_dropped",
     "count_of",
     "count_required",
@@ -121,6 +140,7 @@ __all__ = [
     "header_row",
     "holders_of",
     "is_out_of_memory",
+    "keep_holders",
     "mark",
     "mark_all",
     "mixed_column",
@@ -135,6 +155,7 @@ __all__ = [
     "report_itemset",
     "report_with_all",
     "require_sane_unpacking",
+    "rounded",
     "rows_ahead",
     "scratch_folder",
     "select",

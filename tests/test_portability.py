@@ -41,6 +41,8 @@ def test_a_rule_that_makes_arrays():
 
 @pytest.mark.parametrize("extension", ["txt", "csv", "parquet", "xlsx"])
 def test_every_format_and_wildcards(cli, extension):
+    if extension == "xlsx" and "WINEDLLOVERRIDES" in os.environ:
+        pytest.importorskip("python_calamine", exc_type=ImportError)  # wine 8 cannot load its DLL
     Path("1.csv").write_text(TABLE, "utf-8")
     Path("2.csv").write_text("order,item,amount\n2,thé,1\n", "cp1252")
     assert cli("convert", "?.csv", "-o", f"all.{extension}").status == 0

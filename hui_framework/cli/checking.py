@@ -9,6 +9,7 @@ from hui_framework.cli.options import (
     FILE,
     algorithm_option,
     plugin_option,
+    query_options,
     set_option,
     table_options,
 )
@@ -37,7 +38,9 @@ def check(target: str, cases: int | None, **options: Any) -> int:
 @click.command()
 @click.argument("data", nargs=-1, required=True)
 @algorithm_option
-@click.option("--min-utility", required=True, metavar="N|P%")
+@click.option("--min-utility", metavar="N|P%", help="The least utility to report.")
+@click.option("--top", type=int, metavar="K", help="The best K.")
+@query_options
 @click.option("-o", "--output", type=FILE, help="Write FILE.txt, or a picture as FILE.svg.")
 @plugin_option
 @set_option

@@ -9,6 +9,7 @@ from hui_framework.cli import terminal
 from hui_framework.cli.options import (
     FILE,
     plugin_option,
+    query_options,
     scheduler_option,
     set_option,
     table_options,
@@ -30,6 +31,7 @@ from hui_framework.experiments import compare as comparing
 )
 @click.option("--min-utility", multiple=True, metavar="N|P%", help="Repeat it for a curve.")
 @click.option("--top", multiple=True, type=int, metavar="K", help="Likewise.")
+@query_options
 @click.option("--out", type=FILE, metavar="DIR", help="Write the report here, and resume from it.")
 @click.option("--ablate", is_flag=True, default=None, help="Also take each rule out in turn.")
 @click.option("--fraction", "fractions", multiple=True, type=float, help="A share of the data.")
@@ -45,6 +47,8 @@ from hui_framework.experiments import compare as comparing
 @table_options
 def compare(data: tuple[str, ...], out: Path | None, **options: Any) -> int:
     """Time algorithms side by side, and check that their itemsets agree."""
+    # A flag that is not given must not override the experiment's own.
+    options = {key: value for key, value in options.items() if value is not False}
     with terminal.progress_bar(True) as show:
         comparison = comparing.compare(
             data,

@@ -7,7 +7,7 @@ import yaml
 
 from hui_framework.cli.options import plugin_option, set_option
 from hui_framework.cli.terminal import print_table, say
-from hui_framework.compose.components import Component, Rule
+from hui_framework.compose.components import Component, Measure, Rule
 from hui_framework.compose.config import DEFAULT_ALGORITHM, load_algorithm
 from hui_framework.compose.registry import BUILT_IN, HOOKS, Registry
 from hui_framework.errors import HuiError
@@ -45,7 +45,10 @@ def _row(name: str, plugins: tuple[str, ...]) -> tuple[str, str, str]:
 def plugins(plugins: tuple[str, ...]) -> None:
     """List the components that algorithms are made of, with their parameters."""
     registry = Registry.installed(plugins)
-    components = sorted(registry.components.values(), key=lambda item: list(HOOKS).index(item.kind))
+    components = sorted(
+        [*registry.components.values(), *registry.measures.values()],
+        key=lambda item: list(HOOKS).index(item.kind),
+    )
     components += registry.query_rules
     print_table(
         ("name", "kind", "losses", "description"),
@@ -63,6 +66,10 @@ def plugins(plugins: tuple[str, ...]) -> None:
 def _kind(component: Component) -> str:
     if not isinstance(component, Rule) or component.kind == "order":
         return component.kind
+    if isinstance(component, Measure) and not component.when:
+        return f"measure: {component.trend}" if component.trend else "measure"
+    if component.of:
+        return f"{component.kind} of {component.of}"
     when = component.scope if component.moment in ("candidate", "frame") else component.moment
     if component.when:
         return f"query: {when}"

@@ -13,6 +13,7 @@ from hui_framework.cli.options import (
     FILE,
     algorithm_option,
     plugin_option,
+    query_options,
     scheduler_option,
     set_option,
     table_options,
@@ -39,15 +40,9 @@ from hui_framework.verbs import mine as mining
     "--top",
     type=int,
     metavar="K",
-    help=f"The best K.  [default without --min-utility: {DEFAULT_TOP}]",
+    help=f"The best K.  [default with no threshold: {DEFAULT_TOP}]",
 )
-@click.option("--min-support", metavar="N|P%", help="The fewest transactions, or a share of them.")
-@click.option("--min-length", type=int, metavar="N", help="The fewest items.")
-@click.option("--max-length", type=int, metavar="N", help="The most items.")
-@click.option("--include", multiple=True, metavar="ITEM", help="Every itemset holds it. Repeat it.")
-@click.option("--exclude", multiple=True, metavar="ITEM", help="No itemset holds it. Repeat it.")
-@click.option("--closed", is_flag=True, help="Only those with no superset as frequent and as good.")
-@click.option("--maximal", is_flag=True, help="Only those with no superset in the result.")
+@query_options
 @click.option("-o", "--output", type=FILE, help="Write a file, in the format of its extension.")
 @click.option("--format", metavar="F", help="table, spmf, jsonl, csv, parquet, xlsx or html.")
 @click.option("--stream", is_flag=True, help="Write itemsets as they are found, in any order.")

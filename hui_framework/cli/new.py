@@ -15,7 +15,7 @@ _TEMPLATES = Path(__file__).with_name("templates")
 
 
 @click.command()
-@click.argument("kind", type=click.Choice(["pruning", "bound", "order", "structure"]))
+@click.argument("kind", type=click.Choice(["pruning", "bound", "order", "structure", "measure"]))
 @click.argument("name")
 def new(kind: str, name: str) -> None:
     """Write a working plugin, NAME.py, and an algorithm that uses it, NAME.yaml."""
@@ -24,7 +24,8 @@ def new(kind: str, name: str) -> None:
         raise InputError(
             f"{name!r} cannot name a plugin. Use a letter, then letters, digits, - or _."
         )
-    if taken := Registry.installed().components.get(name):
+    registry = Registry.installed()
+    if taken := registry.components.get(name) or registry.measures.get(name):
         raise InputError(f"The name is taken by {taken}. Choose another.")
     paths = [Path(f"{name}.py"), Path(f"{name}.yaml")]
     for path in paths:
@@ -43,5 +44,5 @@ def new(kind: str, name: str) -> None:
     print(
         f"Wrote {paths[0]} and {paths[1]}. Next:\n"
         f"  hui check {paths[0]}\n"
-        f"  hui mine DATA --min-utility 1% -a {paths[1]}"
+        f"  hui mine DATA --min-utility 1% -a {paths[1]}" + f" --rank {name}" * (kind == "measure")
     )

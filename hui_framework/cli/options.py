@@ -36,6 +36,43 @@ scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on a Dask cluster, such as tcp://HOST:8786."
 )
 
+_QUERY_OPTIONS = (
+    click.option(
+        "--min-support", metavar="N|P%", help="The fewest transactions, or a share of them."
+    ),
+    click.option("--min-length", type=int, metavar="N", help="The fewest items."),
+    click.option("--max-length", type=int, metavar="N", help="The most items."),
+    *(
+        click.option(name, multiple=True, metavar=metavar, help=meaning)
+        for name, metavar, meaning in (
+            ("--include", "ITEM", "Every itemset holds it. Repeat it."),
+            ("--exclude", "ITEM", "No itemset holds it. Repeat it."),
+            ("--at-least", "M=V", "The least value of a measure, such as bond=0.3. Repeat it."),
+            ("--at-most", "M=V", "The highest value of a measure. Repeat it."),
+            ("--rank", "M", "Order by a measure, and choose the top by it. See `hui plugins`."),
+            ("--show", "M", "Add a measure as a column. Repeat it."),
+        )
+    ),
+    *(
+        click.option(name, is_flag=True, help=f"Only those {meaning}.")
+        for name, meaning in (
+            ("--closed", "with no superset as frequent and as good"),
+            ("--maximal", "with no superset in the result"),
+            ("--minimal", "with no subset in the result"),
+            ("--generators", "with no subset as frequent"),
+            ("--skyline", "that no other beats on both utility and support"),
+        )
+    ),
+)
+
+
+def query_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """All but --min-utility and --top, which each command takes in its own way."""
+    for option in reversed(_QUERY_OPTIONS):
+        command = option(command)
+    return command
+
+
 _TABLE_OPTIONS = {
     "--transaction COL": "In a sales table: the order. Repeat it for a key of several columns.",
     "--item COL": "Its item. Repeat it likewise.",
@@ -47,6 +84,7 @@ _TABLE_OPTIONS = {
     "--discount-rate COL": "A share to take off its price, such as 0.15 or 15%.",
     "--profits FILE": "A table of items and their unit profits.",
     "--label COL": "Names to show for the item codes.",
+    "--period COL": "The period that an order lies in, for on-shelf-share.",
     "--sheet NAME": "The sheet of a workbook.",
     "--decimal .|,": "The decimal mark, where the numbers leave it open.",
     "--encoding NAME": "A CSV file's, unless UTF-8, UTF-16 or Windows-1252.",

@@ -31,13 +31,11 @@ def print_table(
 def print_result(result: Result) -> None:
     shown = list(result[:MOST_ROWS])
     separator = separator_for([item for itemset in shown for item in itemset.items])
-    rows = (
-        (f"{itemset.utility:,}", f"{itemset.support:,}", separator.join(itemset.items))
-        for itemset in shown
-    )
+    names, numbers = result.shown_numbers(MOST_ROWS)
+    rows = ([*cells, separator.join(one.items)] for one, cells in zip(shown, numbers, strict=True))
     if len(result):
         items = "items (approximate)" if result.approximate else "items"
-        print_table(("utility", "support", items), rows, range(2))
+        print_table((*names, items), rows, range(len(names)))
     if len(result) > MOST_ROWS:
         print(f"... and {len(result) - MOST_ROWS:,} more. Write them all with -o FILE.", flush=True)
 

@@ -49,7 +49,7 @@ class ClusterRun:
         self._cluster, self._shards, self._template, self._parts = cluster, shards, template, parts
         self._counts = Counter(dict.fromkeys(("nodes", "candidates", "joins"), 0))
         self._pruned = Counter[str]()
-        self._risen: tuple[int, int] | None = None
+        self._risen: tuple[int, int, float | None] | None = None
         self._waiting: deque[tuple[Shard, Job]] = deque()
         self._running: dict[Future, tuple[Shard, Job]] = {}
 
@@ -59,8 +59,8 @@ class ClusterRun:
     def pruned(self) -> Counter[str]:
         return self._pruned
 
-    def raise_threshold(self, utility: int, length: int) -> None:
-        self._risen = utility, length
+    def raise_threshold(self, utility: int, length: int, value: float | None) -> None:
+        self._risen = utility, length, value
 
     def execute(
         self, threshold: int, deliver: Callable[[Batch], None], on_tick: Callable[[], None]
@@ -82,7 +82,8 @@ class ClusterRun:
 
     def _start(self, shard: Shard, job: Job, threshold: int, slots: int) -> None:
         if job.tasks is None:
-            job = replace(job, threshold=max(threshold, self._risen[0] if self._risen else 0))
+            risen = self._risen[0] if self._risen and not job.query.rank else 0
+            job = replace(job, threshold=max(threshold, risen))
         job = replace(
             job,
             anchors=shard.anchors,

@@ -69,16 +69,30 @@ _RULES = (
 class GroupRun(Run):
     """A run that keeps to one group if its query names one."""
 
-    def __init__(self, program: Program, database: Database, query: Query, threads: int) -> None:
-        super().__init__(program, database, query, threads)
+    def __init__(
+        self,
+        program: Program,
+        database: Database,
+        query: Query,
+        threads: int,
+        whole: Database | None = None,
+    ) -> None:
+        super().__init__(program, database, query, threads, whole)
         if isinstance(query, GroupQuery):
             self.rules += [choose(rule, {}) for rule in _RULES]
 
     def stages(self, calls: list[Call], at_root: bool) -> dict[str, list[Call]]:
         lead = [call for call in calls if call.choice.component is _LEAD]
-        stages = super().stages([call for call in calls if call not in lead], at_root)
+        others = [call for call in calls if call not in lead]
+        if lead and at_root:  # the single items of other groups have only some of their rows here
+            others = [call for call in others if not _takes_items_as_whole(call.choice.component)]
+        stages = super().stages(others, at_root)
         if lead and stages["order"]:
             stages["order"] += lead
-        if lead and at_root:  # a shortcut would report the itemsets of other groups too
-            stages["shortcuts"] = []
         return stages
+
+
+def _takes_items_as_whole(rule: Rule) -> bool:
+    """Whether it reports single items itself, or judges them by a measure."""
+    reports = rule.moment == "shortcut" or (rule.moment == "frame" and rule.scope == "item")
+    return reports or rule.of is not None

@@ -20,10 +20,11 @@ from hui_framework.cluster.remote import is_hurried, stop_if_abandoned
 from hui_framework.compose.shipping import unpack
 from hui_framework.data.database import Database
 from hui_framework.data.query import Query
+from hui_framework.data.selection import holding
 from hui_framework.engine.found import Batch, take_batch
 from hui_framework.engine.pool import PortableWalker, Walker
 from hui_framework.engine.program import Program
-from hui_framework.engine.sinks import Sink, TopSink
+from hui_framework.engine.sinks import Sink, top_sink
 from hui_framework.engine.workers import Workspace
 from hui_framework.errors import PluginError
 from hui_framework.jit.kernels import compiler
@@ -43,9 +44,10 @@ class Job:
     anchors: range | None = None  # ranks, for a group of partitioned data
     tasks: list[Any] | None = None  # None: the whole search
     root_checksum: int | None = None
-    risen: tuple[int, int] | None = None  # the K-th best so far: its utility and length
+    risen: tuple[int, int, float | None] | None = None  # the K-th best so far, as `Run` takes it
     seconds: float = 0.0  # to search for, unless the root is slow to build
     is_hurried: bool = False  # other threads wait for work
+    is_whole: bool = False  # the data still has the transactions that lack an included item
     cap: int | None = None
     drafts: Drafts | None = None  # write the itemsets there, and hand back only their count
 
@@ -85,14 +87,14 @@ class _Slice(GroupRun):
 
     def __init__(self, job: Job, database: Database, query: Query) -> None:
         self._started, self._job, self._outcome = _clock(), job, Outcome()
-        super().__init__(_program(job.parcel), database, query, 1)
+        # Where measures need all the transactions, the client has not narrowed them.
+        searched = holding(database, query.include) if job.is_whole else database
+        super().__init__(_program(job.parcel), searched, query, 1, database)
         self._is_portable = "portable-tasks" in self.algorithm.search.component.provides
         self._earliest = self._ends = float("inf")
         self._room = max(_LEAST_VOLUME, len(database.items))
-        self._sink = Sink(job.cap)
-        self._best = (
-            TopSink(query.top, None, self.raise_threshold) if query.top and query.can_rise else None
-        )
+        self._sink = Sink(job.cap, measures=len(query.measures))
+        self._best = top_sink(query, None, self.raise_threshold) if query.can_rise else None
 
     def run(self) -> Outcome:
         job, outcome = self._job, self._outcome

@@ -5,13 +5,13 @@ from __future__ import annotations
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hui_framework.data.database import Catalog
 from hui_framework.data.itemsets import Itemsets
 from hui_framework.engine.sinks import require_within
 from hui_framework.errors import InputError
+from hui_framework.io.result_layout import ResultLayout
 from hui_framework.runs.output import Output, write_errors_named
 from hui_framework.support.files import whole_folder
 
@@ -21,8 +21,7 @@ class Drafts:
     """Where jobs write. A job that ran twice leaves two drafts, and only one is accepted."""
 
     folder: Path
-    places: int
-    approximate: bool
+    layout: ResultLayout  # without the labels, which a worker has already
 
     def write(self, itemsets: Itemsets, labels: Sequence[str]) -> str:
         if not self.folder.is_dir():
@@ -31,15 +30,17 @@ class Drafts:
                 "machines share, or leave out --stream."
             )
         path = self.folder / f"{uuid.uuid4().hex}.parquet"
-        with Output(path).open(labels, self.places, self.approximate) as writer:
+        with Output(path).open(replace(self.layout, labels=labels)) as writer:
             writer.finish(itemsets, 1)
         return path.name
 
 
 class PartFolder:
-    def __init__(self, folder: Path, drafts: Drafts, data: Catalog, cap: int | None) -> None:
+    def __init__(
+        self, folder: Path, drafts: Drafts, labels: Sequence[str], cap: int | None
+    ) -> None:
         self.drafts, self.count, self.files = drafts, 0, 0
-        self._folder, self._labels, self._cap = folder, data.labels, cap
+        self._folder, self._labels, self._cap = folder, labels, cap
 
     def accept(self, draft: str, count: int) -> None:
         self.count += count
@@ -57,10 +58,8 @@ class PartFolder:
 
 
 @contextmanager
-def part_folder(
-    path: Path, data: Catalog, approximate: bool, cap: int | None
-) -> Iterator[PartFolder]:
+def part_folder(path: Path, layout: ResultLayout, cap: int | None) -> Iterator[PartFolder]:
     with write_errors_named(path), whole_folder(path) as folder:
-        drafts = Drafts(folder.with_name("drafts"), data.places, approximate)
+        drafts = Drafts(folder.with_name("drafts"), replace(layout, labels=()))
         drafts.folder.mkdir()
-        yield PartFolder(folder, drafts, data, cap)
+        yield PartFolder(folder, drafts, layout.labels, cap)

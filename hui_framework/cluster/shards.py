@@ -26,10 +26,19 @@ _LEAST_BYTES_FOR_CELL = 30  # the projection and its root, before any search
 class Whole:
     """Every worker gets a copy."""
 
-    def __init__(self, cluster: Cluster, database: Database, query: Query, threads: int) -> None:
+    def __init__(
+        self,
+        cluster: Cluster,
+        database: Database,
+        query: Query,
+        threads: int,
+        is_whole: bool = False,
+    ) -> None:
         self._database, self._query = holding(database, query.include, threads), query
         self._threads = threads
-        self._shared = cluster.share(replace(self._database, transaction_ids=None))
+        self._shared = cluster.share(
+            replace(database if is_whole else self._database, transaction_ids=None)
+        )
 
     def guess_threshold(self, top: int) -> tuple[int, int]:
         single_items = RootBuilder(self._database, False, self._threads)

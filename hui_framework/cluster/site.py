@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hui_framework.cluster.connection import Cluster, connect
@@ -17,6 +17,7 @@ from hui_framework.data.query import Query
 from hui_framework.engine.answering import AnyRun
 from hui_framework.errors import InputError
 from hui_framework.io.paths import is_partitioned
+from hui_framework.io.result_layout import ResultLayout
 from hui_framework.runs.output import Output
 from hui_framework.runs.reading import Data, table_options
 from hui_framework.runs.sites import AnyWriter, ThisMachine
@@ -44,25 +45,32 @@ class OnCluster(ThisMachine):
         return super().read(data, table)
 
     @contextmanager
-    def open(self, output: Output, data: Catalog, stream: bool) -> Iterator[AnyWriter]:
+    def open(self, output: Output, layout: ResultLayout, stream: bool) -> Iterator[AnyWriter]:
         if stream and output.path and _is_for_workers(output):
-            is_lossy = bool(self.program.algorithm.lossy_rules())
-            with part_folder(output.path, data, is_lossy, self.cap) as self.parts:
+            with part_folder(output.path, layout, self.cap) as self.parts:
                 yield self.parts
         else:
-            with super().open(output, data, stream) as writer:
+            with super().open(output, layout, stream) as writer:
                 yield writer
 
     def runs(self, data: Catalog, query: Query) -> Callable[[], AnyRun]:
         algorithm = self.program.algorithm
-        is_final = not (query.top or query.maximal)  # whether all that a job finds is in the result
+        # Whether all that a job finds is in the result, and in no order.
+        is_final = not (query.top or query.rank or query.is_filtered)
         drafts = self.parts.drafts if self.parts and is_final else None
         template = Job(self.parcel, query, 0, cap=self.cap if is_final else None, drafts=drafts)
+        measures = [choice.component for choice in algorithm.measures_for(query)]
         if isinstance(data, Partitioned):
+            for measure in (one for one in measures if not one.works_on_parts):
+                raise InputError(
+                    f"{str(measure).capitalize()} needs all the data in one place, and this is "
+                    "partitioned. Mine it on one machine, or convert it to one file first."
+                )
             shards: Shards = ItemGroups(self.cluster, data, query)
         else:
             assert isinstance(data, Database)
-            shards = Whole(self.cluster, data, query, self.threads)
+            template = replace(template, is_whole=bool(measures))
+            shards = Whole(self.cluster, data, query, self.threads, template.is_whole)
             if "portable-tasks" not in algorithm.search.component.provides:
                 notice(f"One worker does it all, as {algorithm.search.component} cannot share.")
         return lambda: ClusterRun(self.cluster, algorithm, shards, template, self.parts)

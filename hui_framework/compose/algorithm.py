@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
-from hui_framework.compose.components import Component, Rule, Search, Structure, Value
-from hui_framework.compose.fields import ORDER_DEPENDENT, calls_debugging_aids
+from hui_framework.compose.components import Component, Measure, Rule, Search, Structure, Value
+from hui_framework.compose.fields import (
+    MEASURE_FIELDS,
+    ORDER_DEPENDENT,
+    ROW_LISTS,
+    calls_debugging_aids,
+)
 from hui_framework.data.query import Query
-from hui_framework.errors import InputError
+from hui_framework.errors import InputError, suggest
 from hui_framework.support.lazy import cached_property
 
 C = TypeVar("C", bound=Component)
@@ -20,9 +26,11 @@ KINDS = {
     "order": "order",
     "bounds": "bound",
     "pruning": "pruning",
+    "measures": "measure",
 }
-LISTS = frozenset({"bounds", "pruning"})
-AFTER_ARRANGING = frozenset({"rows", "later_count"})  # the engine gives these on any structure
+LISTS = frozenset({"bounds", "pruning", "measures"})
+# The engine gives these on any structure.
+AFTER_ARRANGING = frozenset({"later_count", *ROW_LISTS})
 
 
 @dataclass(frozen=True)
@@ -35,8 +43,28 @@ class Choice(Generic[C]):
         return self.component.name
 
     @cached_property
-    def reads(self) -> frozenset[str]:
+    def _fields(self) -> frozenset[str]:
         return self.component.fields_read() if isinstance(self.component, Rule) else frozenset()
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        """The fields that must be known before it runs. Its transactions are, with its support."""
+        return frozenset("support" if name == "transactions" else name for name in self._fields)
+
+    @property
+    def needs_transactions(self) -> bool:
+        lists = ROW_LISTS if self.component.kind == "measure" else {"transaction_rows"}
+        is_weighed = self.component.kind == "measure" and "twu" in self._fields
+        return is_weighed or not self._fields.isdisjoint({"transactions", *lists})
+
+    def completed(self, inherited: Mapping[str, Value] = {}) -> Choice[C]:
+        """With a value for every parameter: its own, else an inherited one, else the default."""
+        parameters = self.component.parameters
+        values = {name: inherited.get(name, one.default) for name, one in parameters.items()}
+        for name, value in (values := values | self.values).items():
+            if value is None:
+                raise InputError(f"{self.component} needs a value for '{name}'.")
+        return Choice(self.component, cast(dict[str, Value], values))
 
     @cached_property
     def talks(self) -> bool:
@@ -56,7 +84,8 @@ class Algorithm:
     order: Choice[Rule]
     rules: tuple[Choice[Rule], ...]  # bounds, then pruning rules
     sources: tuple[Any, ...] = ()  # the plugin files and objects that the user brought
-    query_rules: tuple[Choice[Rule], ...] = ()  # each joins when a query calls for it
+    measures: tuple[Choice[Measure], ...] = ()  # those that were given parameters
+    on_call: tuple[Choice[Any], ...] = ()  # the rules and measures that a query can call for
 
     @staticmethod
     def from_keys(
@@ -64,7 +93,9 @@ class Algorithm:
     ) -> Algorithm:
         search, structure, order = (keys[key][0] for key in ("search", "structure", "order"))
         rules = (*keys["bounds"], *keys["pruning"])
-        return Algorithm(name, description, search, structure, order, rules, sources)
+        return Algorithm(
+            name, description, search, structure, order, rules, sources, tuple(keys["measures"])
+        )
 
     def __post_init__(self) -> None:
         names = [rule.name for rule in self.rules]
@@ -90,7 +121,7 @@ class Algorithm:
             self._require(str(rule), "remeasure", self.structure)
         if rule.moment == "shortcut":
             self._require(str(rule), "shortcuts", self.search)
-        if not rule.where_measured:
+        if not rule.where_measured and not rule.of:
             offered = structure.measured | structure.arranged | AFTER_ARRANGING
             self._require_measures(str(rule), choice.reads, offered)
 
@@ -108,23 +139,67 @@ class Algorithm:
                 "measure at that point. Take it out, or choose another structure."
             )
 
-    def rules_for(self, query: Query) -> list[Choice[Rule]]:
-        called = [
-            rule for rule in self.query_rules if rule.component.when and rule.component.when(query)
-        ]
-        # A shortcut reports whole subtrees, past the rules that decide what is a result.
-        own = [
-            rule
-            for rule in self.rules
-            if rule.component.moment != "shortcut" or not (self.lossy_rules() or query.is_condensed)
-        ]
-        takes_shortcuts = "shortcuts" in self.search.component.provides and not self.lossy_rules()
-        return own + [
-            rule for rule in called if rule.component.moment != "shortcut" or takes_shortcuts
+    def measure(self, name: object, option: str = "a query") -> Choice[Measure]:
+        known = {
+            choice.name: choice
+            for choice in (*self.on_call, *self.measures)
+            if choice.component.kind == "measure" and not choice.component.when
+        }
+        key = str(name).strip()
+        if (choice := known.get(key) or known.get(key.lower().replace("_", "-"))) is None:
+            raise InputError(f"{option}: no measure is named {name!r}. {suggest(name, known)}")
+        if unknown := choice.reads - MEASURE_FIELDS:
+            raise InputError(
+                f"{choice.component} reads '{min(unknown)}', which depends on the search. A "
+                "measure can read the items, utility, support, twu, transactions and rows."
+            )
+        return choice.completed()
+
+    def measures_for(self, query: Query) -> list[Choice[Measure]]:
+        """Those that the query names, in its order, and then those that it calls for."""
+        called = [choice for choice in self._called(query) if choice.component.kind == "measure"]
+        return [*(self.measure(asked.name) for asked in query.measures), *called]
+
+    def rules_of(self, measure: Choice[Measure], has_losses: bool) -> list[Choice[Rule]]:
+        """Its bounds and pruning rules, less those that the data's signs rule out."""
+        listed = {choice.component: choice for choice in (*self.on_call, *self.rules)}
+        return [
+            choice.completed(measure.values)
+            for rule, choice in listed.items()
+            if rule.of == measure.name and (rule.signs == "any" or not has_losses)
         ]
 
+    def result_filters(self, query: Query) -> list[Choice[Rule]]:
+        return [choice for choice in self._called(query) if choice.component.moment == "result"]
+
+    def _called(self, query: Query) -> list[Choice[Any]]:
+        return [
+            choice.completed()
+            for choice in self.on_call
+            if choice.component.when and choice.component.when(query)
+        ]
+
+    def rules_for(self, query: Query) -> list[Choice[Rule]]:
+        """The rules of the search, but for those of the measures."""
+        is_exact, takes_shortcuts = (
+            not self.lossy_rules(),
+            "shortcuts" in self.search.component.provides,
+        )
+
+        def fits(rule: Rule, is_own: bool) -> bool:
+            # These report itemsets themselves, past the rules that decide what is a result.
+            if rule.moment == "shortcut":
+                return is_exact and takes_shortcuts and not (is_own and query.is_condensed)
+            if rule.moment == "frame" and rule.scope == "item" and not is_own:
+                return is_exact
+            return rule.moment != "result" and rule.kind != "measure"
+
+        own = [choice for choice in self.rules if fits(choice.component, True)]
+        called = [choice for choice in self._called(query) if fits(choice.component, False)]
+        return [choice for choice in own + called if not choice.component.of]
+
     def choices(self) -> tuple[Choice[Any], ...]:
-        return self.search, self.structure, self.order, *self.rules
+        return self.search, self.structure, self.order, *self.rules, *self.measures
 
     def by_key(self) -> dict[str, list[Choice[Any]]]:
         return {
@@ -135,10 +210,17 @@ class Algorithm:
     def as_document(self) -> dict[str, Any]:
         """What its YAML would be with nothing inherited and no value left out."""
         entries = {key: [item.as_entry() for item in group] for key, group in self.by_key().items()}
-        return {key: group if key in LISTS else group[0] for key, group in entries.items()}
+        return {
+            key: group if key in LISTS else group[0]
+            for key, group in entries.items()
+            if group or key != "measures"
+        }
 
     def unfit_for_losses(self) -> list[Component]:
-        return [choice.component for choice in self.choices() if choice.component.signs != "any"]
+        """A measure's pruning is not among these: with losses, it is left out instead."""
+        needed: list[Choice[Any]] = [self.search, self.structure]
+        needed += [one for one in self.rules if not one.component.of]
+        return [choice.component for choice in needed if choice.component.signs != "any"]
 
     def lossy_rules(self) -> list[str]:
         return [rule.name for rule in self.rules if rule.component.lossy]

@@ -1,15 +1,22 @@
-"""The five kinds of component, and the decorators that make them."""
+"""The six kinds of component, and the decorators that make them."""
 
 from __future__ import annotations
 
 import inspect
+import math
 import re
 import typing
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from hui_framework.compose.fields import FIELDS, ORDER_DEPENDENT, attributes_read
+from hui_framework.compose.fields import (
+    FIELDS,
+    MEASURE_FIELDS,
+    NODE_FIELDS,
+    ORDER_DEPENDENT,
+    attributes_read,
+)
 from hui_framework.data.query import Query
 from hui_framework.errors import InputError, suggest
 from hui_framework.jit import Record
@@ -19,7 +26,8 @@ Function: TypeAlias = Callable[..., Any]
 Value: TypeAlias = bool | int | float | str
 Signs: TypeAlias = Literal["non-negative", "any"]
 Scope: TypeAlias = Literal["subtree", "item", "itemset"]
-Moment: TypeAlias = Literal["candidate", "frame", "remeasure", "shortcut"]
+Moment: TypeAlias = Literal["candidate", "frame", "remeasure", "shortcut", "result"]
+Trend: TypeAlias = Literal["falls", "rises"]
 
 _STEPS = ("load", "project", "measure", "arrange", "rows")
 _TYPES: dict[object, type] = {
@@ -69,6 +77,7 @@ class Rule(Component):
     where_measured: bool = False
     reads: frozenset[str] = frozenset()
     when: Callable[[Query], bool] | None = None
+    of: str | None = None  # the measure that it speaks of, if that is not the utility
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.py_func(*arguments, **keywords)
@@ -83,12 +92,37 @@ class Rule(Component):
         return list(inspect.signature(self.py_func).parameters)[2 if self.prepare else 1 :]
 
     def fields_read(self) -> frozenset[str]:
-        """The measures that it names, helpers included, and "rows" if it reads those."""
-        names, is_sure = attributes_read(self.py_func, takes_table=self.prepare is not None)
-        readable = {*FIELDS, "rows", "later_count"} if self.moment == "candidate" else set(FIELDS)
+        """The fields that take work to give, and that it may read, its helpers included."""
+        if self.moment == "result":
+            return frozenset()
+        takes_node = self.moment == "candidate"
+        names, is_sure = attributes_read(self.py_func, self.prepare is not None, takes_node)
+        readable = NODE_FIELDS if takes_node else frozenset(FIELDS)
         if not is_sure:  # assume all, but the TWU, which few structures have, only if it is named
-            names |= readable - {"twu"} - (ORDER_DEPENDENT if self.kind == "order" else set())
+            assumed = MEASURE_FIELDS if self.kind == "measure" else readable - {"twu"}
+            names |= assumed - (ORDER_DEPENDENT if self.kind == "order" else set())
         return frozenset(names & readable) | self.reads
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Measure(Rule):
+    """A number for each itemset, as `@hui.measure` makes it."""
+
+    trend: Trend | None
+    utility_needed: Function | None
+    values: tuple[float, float]
+    money: bool
+    partitioned: bool | None
+
+    def all_code(self) -> tuple[Function, ...]:
+        return *super().all_code(), *filter(None, [self.utility_needed])
+
+    @property
+    def works_on_parts(self) -> bool:
+        """Whether an itemset's value is the same in any part of the data that has all its rows."""
+        if self.partitioned is not None:
+            return self.partitioned
+        return self.prepare is None and self.fields_read() <= {"utility", "support"}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -120,6 +154,7 @@ def bound(
     name: str | None = None,
     *,
     scope: Scope,
+    of: str | Rule | None = None,
     signs: Signs = "non-negative",
     prepare: Function | None = None,
     needs: Iterable[str] = (),
@@ -136,6 +171,8 @@ def bound(
         name: What YAML calls it. By default it is the function's name, with `-` for `_`.
         scope: The itemsets that it speaks for: the node's extensions by later items ("subtree"),
             all under its prefix that hold its item ("item"), or the node alone ("itemset").
+        of: The measure that it is about, in place of the utility. It then joins every algorithm
+            whenever a query wants high values of that measure.
         signs: "any" if it is exact with losses. Otherwise data with losses is refused.
         prepare: A Python function that takes the database, and returns a table. The table
             becomes the decorated function's second argument.
@@ -152,6 +189,7 @@ def pruning(
     name: str | None = None,
     *,
     scope: Scope | None = None,
+    of: str | Rule | None = None,
     moment: Moment = "candidate",
     reads: Iterable[str] = (),
     when: Callable[[Query], bool] | None = None,
@@ -169,6 +207,8 @@ def pruning(
         name: What YAML calls it. By default it is the function's name, with `-` for `_`.
         scope: The itemsets that it speaks for: the node's extensions by later items ("subtree"),
             all under its prefix that hold its item ("item"), or the node alone ("itemset").
+        of: The measure that it is about, in place of the utility. It then joins every algorithm
+            whenever a query wants high values of that measure.
         moment: When it is called. At any moment but "candidate" it takes a frame, not a node.
         reads: Fields that it reads but does not name, such as "rows".
         when: A function of the query. The rule then joins every algorithm when that is true.
@@ -181,9 +221,46 @@ def pruning(
         where_measured: Whether to skip it, not refuse it, where its fields are unknown.
         checked: Whether indexes and divisions are checked. Without that, a mistake can crash.
     """
-    if moment in ("remeasure", "shortcut"):
+    if moment in ("remeasure", "shortcut", "result"):
         scope = "subtree"
     return _rule_maker("pruning", **locals())
+
+
+def measure(
+    name: str | None = None,
+    *,
+    trend: Trend | None = None,
+    utility_needed: Function | None = None,
+    values: tuple[float, float] = (-math.inf, math.inf),
+    money: bool = False,
+    signs: Signs = "any",
+    prepare: Function | None = None,
+    partitioned: bool | None = None,
+    when: Callable[[Query], bool] | None = None,
+    checked: bool = True,
+) -> Callable[[Function], Rule]:
+    """Make `function(node, ...)` a measure, which a query can limit, rank by and show.
+
+    The function returns a number, or a pair of whole numbers that stands for their exact ratio.
+
+    Args:
+        name: What a query calls it. By default it is the function's name, with `-` for `_`.
+        trend: "falls" if adding an item never raises it, or "rises" if that never lowers it.
+        utility_needed: A Python function that takes a value, an array of lengths and any prepared
+            table. It returns the least utility with which itemsets that long reach that value.
+        values: The lowest and the highest value that it can have.
+        money: Whether it is in units of utility, and so is scaled like one.
+        signs: "non-negative" if `trend` and `utility_needed` hold only without losses.
+        prepare: A Python function that takes the database, and returns a table. The table
+            becomes the decorated function's second argument.
+        partitioned: Whether it can be computed from the itemset's own transactions alone, with
+            the other items taken out. By default, that is so if it needs no table and reads
+            only the items, the utility and the support.
+        when: A function of the query. Whenever that is true, only the itemsets for which the
+            measure is true are reported, and no query can name it.
+        checked: Whether indexes and divisions are checked. Without that, a mistake can crash.
+    """
+    return _rule_maker("measure", **locals())
 
 
 def order(
@@ -290,6 +367,8 @@ def search(
 def _rule_maker(kind: str, name: str | None, **options: Any) -> Callable[[Function], Rule]:
     _require_name(name, kind)
     options |= {key: frozenset(options.get(key, ())) for key in ("needs", "reads")}
+    if (of := getattr(options.get("of"), "name", options.get("of"))) is not None:
+        options["of"] = None if of == "utility" else of
 
     def make(decorated: Function) -> Rule:
         function = getattr(decorated, "py_func", decorated)
@@ -297,6 +376,10 @@ def _rule_maker(kind: str, name: str | None, **options: Any) -> Callable[[Functi
         for option, choices in (("scope", Scope), ("moment", Moment), ("signs", Signs)):
             if option in options:
                 _require_choice(origin, option, options[option], typing.get_args(choices))
+        if kind == "measure" and (name or function.__name__) in ("items", "approximate"):
+            raise InputError(f"{origin}: a result has a column of that name. Choose another.")
+        if options.get("trend") is not None:
+            _require_choice(origin, "trend", options["trend"], typing.get_args(Trend))
         leading = 2 if prepare else 1
         if function.__code__.co_argcount < leading:
             takes = "the node and what prepare returns" if prepare else "the node"
@@ -310,7 +393,7 @@ def _rule_maker(kind: str, name: str | None, **options: Any) -> Callable[[Functi
             )
         if kind == "order":
             parameters |= dict.fromkeys(("negatives_last", "dynamic"), Parameter(bool, False))
-        return Rule(
+        return (Measure if kind == "measure" else Rule)(
             **_describe(kind, name, function, origin),
             **options,
             parameters=parameters,

@@ -54,7 +54,7 @@ class _Loader:
     def load(self, source: AlgorithmSource, settings: Settings, folder: Path) -> Algorithm:
         if isinstance(source, Algorithm):
             name, description, choices = source.name, source.description, source.by_key()
-            for choice in (*source.choices(), *source.query_rules):
+            for choice in (*source.choices(), *source.on_call):
                 self.registry.adopt(choice.component)
             self.registry.brought |= {item: [] for item in source.sources}
         else:
@@ -66,12 +66,15 @@ class _Loader:
             for key in KINDS.keys() - LISTS:
                 if not choices.get(key):
                     raise InputError(f"'{key}' is missing. Give it, or extend an algorithm.")
-            complete = {key: list(map(_with_defaults, choices.get(key, []))) for key in KINDS}
+            complete = {
+                key: [_completed(choice) for choice in choices.get(key, [])] for key in KINDS
+            }
             algorithm = Algorithm.from_keys(
                 name, description, complete, tuple(self.registry.brought)
             )
-            on_call = tuple(choose(rule, {}) for rule in self.registry.query_rules)
-            return replace(algorithm, query_rules=on_call)
+            return replace(
+                algorithm, on_call=tuple(Choice(one, {}) for one in self.registry.on_call())
+            )
 
     def _resolve(self, source: Any, folder: Path) -> tuple[str, str, _Choices]:
         if isinstance(source, Mapping):
@@ -131,6 +134,11 @@ class _Loader:
             for index, choice in enumerate(chosen)
             for name in ((choice.name,) if group in LISTS else (choice.name, group))
         }
+        on_call = [one for one in self.registry.on_call() if one.name == key and not one.when]
+        if key not in owners and on_call:
+            group = next(group for group, kind in KINDS.items() if kind == on_call[0].kind)
+            choices[group] = [*choices.get(group, []), Choice(on_call[0], {})]
+            owners[key] = choices[group], len(choices[group]) - 1
         if key not in owners:
             raise InputError(f"the algorithm has no {key!r}. {suggest(key, owners)}")
         chosen, index = owners[key]
@@ -184,7 +192,7 @@ def setting_pairs(settings: Settings) -> Iterable[tuple[str, Any]]:
 
 def choose(component: Component, values: Mapping[str, Any]) -> Choice[Any]:
     """A component with checked parameter values, and defaults for the rest."""
-    return _with_defaults(_with_values(Choice(component, {}), values))
+    return _completed(_with_values(Choice(component, {}), values))
 
 
 def _with_values(choice: Choice[Any], values: Mapping[str, Any]) -> Choice[Any]:
@@ -213,10 +221,6 @@ def _convert(value: Any, kind: type, what: str) -> Value:
     return cast(Value, value)
 
 
-def _with_defaults(choice: Choice[Any]) -> Choice[Any]:
-    values = {name: item.default for name, item in choice.component.parameters.items()}
-    values |= choice.values
-    for name, value in values.items():
-        if value is None:
-            raise InputError(f"{choice.component} needs a value for '{name}'.")
-    return replace(choice, values=values)
+def _completed(choice: Choice[Any]) -> Choice[Any]:
+    """A rule about a measure waits, as it takes the values that it lacks from that measure."""
+    return choice if getattr(choice.component, "of", None) else choice.completed()

@@ -17,22 +17,27 @@ FIELDS = (
     "local_utility",
     "twu",
 )
-_PLAIN_FIELDS = {*FIELDS, "item", "items", "length", "threshold", "later_count", "rows"}
-ORDER_DEPENDENT = frozenset({"remaining", "subtree_utility", "later_count", "rows"})
+ROW_LISTS = frozenset({"rows", "transaction_rows"})
+ORDER_DEPENDENT = frozenset({"remaining", "subtree_utility", "later_count", *ROW_LISTS})
+NODE_FIELDS = frozenset({*FIELDS, "transactions", *ORDER_DEPENDENT})  # all that take work to give
+MEASURE_FIELDS = frozenset({"utility", "support", "twu", "transactions", *ROW_LISTS})
+_PLAIN_FIELDS = {*NODE_FIELDS, "item", "items", "length", "threshold", "scratch"}
 _BY_NAME = {"getattr", "attrgetter", "vars", "eval"}  # they read fields that the code does not name
 
 
-def attributes_read(function: Any, takes_table: bool) -> tuple[set[str], bool]:
+def attributes_read(
+    function: Any, takes_table: bool, takes_node: bool = True
+) -> tuple[set[str], bool]:
     """What the function may read from its first argument, and whether that list is surely whole.
 
     While the argument is only ever the owner of an attribute, the list is exact. Once it is stored
     or passed on, any attribute in the function or its helpers counts.
     """
     code = function.__code__
-    if (direct := _direct_attributes(code)) is not None:
+    if takes_node and (direct := _direct_attributes(code)) is not None:
         return set(direct), True
     reach, names = _authors_reach((function,))
-    table = frozenset(code.co_varnames[1:2] if takes_table else ())
+    table = frozenset(code.co_varnames[takes_node : 1 + takes_table])  # a frame is no node either
     found = set[str]()
     for reached in reach.functions:
         if not _is_ours(reached):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import os
 import types
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import Any, TypeAlias
 import pluggy
 
 import hui_framework.hookspecs as hookspecs
-from hui_framework.compose.components import Component, Rule
+from hui_framework.compose.components import Component, Measure, Rule
 from hui_framework.compose.plugin_files import load_plugin_file
 from hui_framework.errors import HuiError, InputError, plugin_failure, suggest
 from hui_framework.io.formats import Format, TableReader
@@ -30,6 +30,14 @@ _VARIANTS = {
     "chui-minermax": "--maximal",
     "fhm+": "--min-length and --max-length",
     "fhmfreq": "--min-support",
+    **dict.fromkeys(("haui-miner", "hauim-gmu", "ehaupm"), "--at-least average-utility=V"),
+    "fchm_bond": "--at-least bond=V",
+    "fchm_allconfidence": "--at-least all-confidence=V",
+    "phm": "--at-most max-period=V",
+    "foshu": "--at-least on-shelf-share=V",
+    "minfhm": "--minimal",
+    "hug-miner": "--generators",
+    **dict.fromkeys(("sfui-uf", "sfui_uf", "skymine"), "--skyline"),
 }
 HOW_TO_ADD = "Add one with --set bounds+=NAME, pruning+=NAME, order=NAME or structure=NAME."
 HOOKS = {
@@ -38,6 +46,7 @@ HOOKS = {
     "order": "hui_orders",
     "bound": "hui_bounds",
     "pruning": "hui_pruning",
+    "measure": "hui_measures",
 }
 
 
@@ -57,7 +66,10 @@ def offerings(plugin: object) -> tuple[list[Component], list[Extra]]:
     for kind, hook in HOOKS.items():
         for offered in getattr(manager.hook, hook)():
             for component in offered:
-                if not isinstance(component, Component) or component.kind != kind:
+                is_about_one = kind == "measure" and getattr(component, "of", None)
+                if not isinstance(component, Component) or (
+                    component.kind != kind and not is_about_one
+                ):
                     raise InputError(f"{hook} gave {component!r}, not one made by @hui.{kind}.")
                 components.append(component)
     components += [rule for rules in manager.hook.hui_query_rules() for rule in rules]
@@ -84,6 +96,7 @@ def _require_known_hooks(plugin: object, manager: pluggy.PluginManager) -> None:
 class Registry:
     def __init__(self) -> None:
         self.components: dict[str, Component] = {}
+        self.measures: dict[str, Measure] = {}  # they have names of their own, apart from rules
         self.packages: dict[Component, str] = {}  # where each came from
         self.query_rules: dict[Rule, None] = {}  # in order; no YAML names these
         self.algorithms: dict[str, Path] = {}
@@ -107,7 +120,7 @@ class Registry:
     def add(self, source: PluginSource) -> list[Component]:
         """Add a file, a module or a component that the user brought. Returns its components."""
         if isinstance(source, Component):
-            if self.components.get(source.name) is not source:
+            if source not in self.packages:
                 self.brought[source] = [source]
             self.adopt(source)
             return [source]
@@ -143,7 +156,10 @@ class Registry:
             if isinstance(component, Rule) and component.when:
                 self.query_rules[component] = None
                 continue
-            holder = self.components.setdefault(component.name, component)
+            named: dict[str, Any] = (
+                self.measures if component.kind == "measure" else self.components
+            )
+            holder = named.setdefault(component.name, component)
             if holder is not component:
                 self.clashes[False, component.name] = f"{holder.origin} and {component.origin}"
         for extra in extras:
@@ -164,15 +180,35 @@ class Registry:
 
     def component(self, kind: str, name: str) -> Component:
         self._refuse_clash(False, name)
-        component = self.components.get(name)
+        named: Mapping[str, Component] = self.measures if kind == "measure" else self.components
+        component = named.get(name)
         if component is None:
-            names = [item.name for item in self.components.values() if item.kind == kind]
+            names = [item.name for item in named.values() if item.kind == kind]
             what = "pruning rule" if kind == "pruning" else kind
             raise InputError(f"no {what} is named {name!r}. {suggest(name, names)}{self._hint()}")
         if component.kind != kind:
             key = "bounds" if component.kind == "bound" else component.kind
             raise InputError(f"{component} belongs under '{key}'.")
         return component
+
+    def on_call(self) -> list[Rule]:
+        """What a query can call for: its own rules, the measures, and the rules about those."""
+        about = [one for one in self.components.values() if isinstance(one, Rule) and one.of]
+        known = [
+            *self.measures,
+            *(rule.name for rule in self.query_rules if rule.kind == "measure"),
+        ]
+        for rule in about:
+            if rule.of not in known:
+                raise InputError(
+                    f"{rule.origin}: no measure is named {rule.of!r}. "
+                    + suggest(rule.of, self.measures)
+                )
+            if rule.lossy:
+                raise InputError(f"{rule.origin}: a rule about a measure cannot be lossy.")
+        for name in self.measures:
+            self._refuse_clash(False, name)
+        return [*self.query_rules, *self.measures.values(), *about]
 
     def algorithm(self, name: str) -> Path:
         self._refuse_clash(True, name)

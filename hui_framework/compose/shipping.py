@@ -17,7 +17,7 @@ from hui_framework.jit.reach import Reach, is_library
 
 def pack(algorithm: Algorithm) -> bytes:
     """Loose plugins travel as their code, with all that it reaches. Others go by name."""
-    components = [choice.component for choice in (*algorithm.choices(), *algorithm.query_rules)]
+    components = [choice.component for choice in (*algorithm.choices(), *algorithm.on_call)]
     loose = [component for component in components if not installed_packages([component])]
     reached = Reach(*(function for component in loose for function in component.all_code()))
     with ExitStack() as registered:

@@ -1,15 +1,10 @@
 """For each item, the rows that hold it, as bits. They answer "what else is in all these rows?"."""
 
-import threading
-from collections.abc import Callable
-
 import numpy as np
 
-from hui_framework.jit import Array, Bytes, Int32s, Int64s, Record, kernel
-from hui_framework.jit.primitives import count_ones
-from hui_framework.support.parallel import for_each
+from hui_framework.data.database import Database
+from hui_framework.jit import Array, Int32s, Int64s, Record, kernel
 
-_WORDS_IN_STEP = 1 << 21
 _FULL_FROM = 4  # an item with one word in this many is stored in full, and needs no search
 
 
@@ -22,6 +17,36 @@ class Bitmaps(Record):
     held: Int64s
     without_loss: Int64s
     support: Int64s  # by item
+
+
+class RowBits(Record):
+    """A set of rows: the first `count` of its words, none of them empty, and their indexes."""
+
+    indexes: Int32s
+    words: Int64s
+    count: int
+
+
+def copy_holders(bitmaps: Bitmaps, item: int, out: RowBits) -> None:
+    """Set `out` to the rows that hold an item."""
+    indexes, words, held, count = out.indexes, out.words, bitmaps.held, 0
+    for place in range(bitmaps.first[item], bitmaps.first[item + 1]):
+        indexes[count], words[count] = bitmaps.indexes[place], held[place]
+        count += held[place] != 0
+    out.count = count
+
+
+def keep_holders(bitmaps: Bitmaps, rows: RowBits, item: int, out: RowBits) -> None:
+    """Set `out` to those of `rows` that hold an item."""
+    old_indexes, old_words, indexes, words = rows.indexes, rows.words, out.indexes, out.words
+    start, held, count = bitmaps.first[item], bitmaps.held, 0
+    is_full = bitmaps.first[item + 1] - start == bitmaps.word_count
+    for at in range(rows.count):
+        index = old_indexes[at]
+        word = old_words[at] & held[start + index if is_full else place_of(bitmaps, item, index)]
+        indexes[count], words[count] = index, word
+        count += word != 0
+    out.count = count
 
 
 def place_of(bitmaps: Bitmaps, item: int, index: int) -> int:
@@ -43,6 +68,11 @@ def rarest_of(bitmaps: Bitmaps, items: Int32s) -> int:
     for item in items:
         rarest = item if bitmaps.support[item] < bitmaps.support[rarest] else rarest
     return int(rarest)
+
+
+def bitmaps_of(data: Database) -> Bitmaps:
+    """A database's bitmaps. It can serve as a `prepare` step."""
+    return build_bitmaps(data.starts, data.items, data.item_count)
 
 
 def build_bitmaps(
@@ -94,49 +124,3 @@ def _fill_words(bitmaps: Bitmaps, starts: Int64s, items: Int32s, signs: Int64s, 
             bitmaps.held[at[item]] |= 1 << (row & 63)
             if len(signs) and signs[cell] >= 0:
                 bitmaps.without_loss[at[item]] |= 1 << (row & 63)
-
-
-@kernel
-def _mark_contained(
-    bitmaps: Bitmaps, starts: Int64s, items: Int32s, first: int, out: Bytes
-) -> None:
-    for offset in range(len(out)):
-        row = items[starts[first + offset] : starts[first + offset + 1]]
-        if not out[offset] or len(row) == 0:
-            continue
-        rarest, holders = rarest_of(bitmaps, row), 0
-        for place in range(bitmaps.first[rarest], bitmaps.first[rarest + 1]):
-            word = bitmaps.held[place]
-            for item in row:
-                if word == 0:
-                    break
-                word &= bitmaps.held[place_of(bitmaps, item, bitmaps.indexes[place])]
-            holders += count_ones(word)
-            if holders > 1:
-                break
-        out[offset] = holders > 1
-
-
-def contained_rows(
-    starts: Array,
-    items: Array,
-    item_count: int,
-    among: Array,
-    threads: int,
-    on_tick: Callable[[], None] = lambda: None,
-) -> Array:
-    """Which of the rows marked in `among` have all their items in some other row too.
-
-    It takes quadratic time, so it works in short steps and calls `on_tick`, which may raise.
-    """
-    bitmaps, out = build_bitmaps(starts, items, item_count), among.astype(np.uint8)
-    step = max(_WORDS_IN_STEP // (bitmaps.word_count + 1), 1)
-
-    def mark(first: int) -> None:
-        _mark_contained(bitmaps, starts, items, first, out[first : first + step])
-        if threading.current_thread() is caller:
-            on_tick()
-
-    caller = threading.current_thread()
-    for_each(mark, range(0, len(out), step), threads)
-    return out.view(bool)

@@ -2,13 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from hui_framework.errors import InputError
 from hui_framework.jit import Array
 
 
@@ -78,6 +79,21 @@ class Database(Catalog):
     def transaction_name(self, row: int) -> str:
         """Its identifier in a table, or else its number, counted from 1."""
         return str(row + 1 if self.transaction_ids is None else self.transaction_ids[row])
+
+    def with_column(self, name: str, values: Any) -> "Database":
+        """The same data with a number for each transaction, such as its "period", under `name`."""
+        column = np.ascontiguousarray(values)
+        if column.shape != (len(self),) or column.dtype.kind not in "biuf":
+            raise InputError(f"The column {name!r} needs one number for each transaction.")
+        return replace(self, columns={**self.columns, name: column})
+
+    def supports(self) -> Array:
+        """By item: how many transactions hold it."""
+        return np.bincount(self.items, minlength=self.item_count)
+
+    def transaction_gains(self) -> Array:
+        """By transaction: the sum of its positive utilities."""
+        return self.row_sums(np.maximum(self.utilities, 0) if self.losses else self.utilities)
 
     def row_sums(self, values: Array) -> Array:
         """A value for each cell, summed by transaction."""

@@ -6,34 +6,38 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from hui_framework.data.values import descending
 from hui_framework.jit import Array, Int32s, Int64s, Record, kernel
 from hui_framework.support.parallel import LEAST_SHARE, for_each
 
 
 @dataclass(frozen=True)
 class Itemsets:
-    """Itemset `i` is `items[starts[i]:starts[i + 1]]`, ascending. Utilities are scaled."""
+    """Itemset `i` is `items[starts[i]:starts[i + 1]]`, ascending. Utilities are scaled.
+
+    `values[i, m]` is its value of the query's measure `m`, in the two words of `values.py`.
+    """
 
     starts: Array
     items: Array
     utilities: Array
     supports: Array
+    values: Array
 
     @staticmethod
-    def empty(count: int, volume: int) -> Itemsets:
+    def empty(count: int, volume: int, measures: int = 0) -> Itemsets:
         starts, utilities, supports = (np.empty(count + more, np.int64) for more in (1, 0, 0))
         starts[0] = 0
-        return Itemsets(starts, np.empty(volume, np.int32), utilities, supports)
+        values = np.empty((count, measures, 2), np.int64)
+        return Itemsets(starts, np.empty(volume, np.int32), utilities, supports, values)
 
     def __len__(self) -> int:
         return len(self.utilities)
 
     def part(self, first: int, last: int) -> Itemsets:
         """A view, whose `starts` still point into the whole of `items`."""
-        rows = slice(first, last)
-        return Itemsets(
-            self.starts[first : last + 1], self.items, self.utilities[rows], self.supports[rows]
-        )
+        columns = (column[first:last] for column in (self.utilities, self.supports, self.values))
+        return Itemsets(self.starts[first : last + 1], self.items, *columns)
 
     def first(self, count: int | None) -> Itemsets:
         part = self.part(0, count or len(self))
@@ -41,30 +45,35 @@ class Itemsets:
 
     def taken(self, rows: Array) -> Itemsets:
         taken = Itemsets.empty(len(rows), np.diff(self.starts)[rows].sum())
-        _gather(_Columns(**vars(self)), rows, _Columns(**vars(taken)), 0, 0)
-        return taken
+        _gather(_columns(self), rows, _columns(taken), 0, 0)
+        return replace(taken, values=self.values[rows])
 
     @staticmethod
     def joined(parts: list[Itemsets]) -> Itemsets:
         lengths = np.concatenate([[0], *(np.diff(part.starts) for part in parts)])
-        columns = zip(*((part.items, part.utilities, part.supports) for part in parts), strict=True)
-        return Itemsets(lengths.cumsum(), *map(np.concatenate, columns))
+        columns = ((part.items, part.utilities, part.supports, part.values) for part in parts)
+        return Itemsets(lengths.cumsum(), *map(np.concatenate, zip(*columns, strict=True)))
 
-    def ranked(self, threads: int) -> Itemsets:
-        """By utility descending, then shorter first, then by items."""
+    def ranked(self, threads: int, by: int | None = None) -> Itemsets:
+        """By the measure `by` and then utility, the highest first; then by length and items."""
         if len(self) < 2:
             return self
-        source = _Columns(**vars(self))
+        source = _columns(self)
         orders = for_each(lambda band: self._rank(source, band), self._bands(threads), threads)
+        if by is not None:
+            order = np.concatenate([order for order, _ in orders])
+            return self.taken(order[descending(self.values[order, by])])
         volumes = np.cumsum([0, *(volume for _, volume in orders)])
         firsts = np.cumsum([0, *(len(order) for order, _ in orders)])
-        ranked = Itemsets.empty(len(self), volumes[-1])
-        target = _Columns(**vars(ranked))
-        for_each(
-            lambda band: _gather(source, orders[band][0], target, firsts[band], volumes[band]),
-            range(len(orders)),
-            threads,
-        )
+        ranked = Itemsets.empty(len(self), volumes[-1], self.values.shape[1])
+        target = _columns(ranked)
+
+        def gather(band: int) -> None:
+            _gather(source, orders[band][0], target, firsts[band], volumes[band])
+            if self.values.size:
+                ranked.values[firsts[band] : firsts[band + 1]] = self.values[orders[band][0]]
+
+        for_each(gather, range(len(orders)), threads)
         return ranked
 
     def _bands(self, threads: int) -> list[tuple[int, int]]:
@@ -85,6 +94,10 @@ class _Columns(Record):
     items: Int32s
     utilities: Int64s
     supports: Int64s
+
+
+def _columns(of: Itemsets) -> _Columns:
+    return _Columns(starts=of.starts, items=of.items, utilities=of.utilities, supports=of.supports)
 
 
 def _precedes(columns: _Columns, first: int, second: int) -> bool:

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Any, TypeAlias
 
 from hui_framework.data.database import Catalog
-from hui_framework.errors import InputError, count_of
-from hui_framework.support.arguments import UNLIMITED, as_flag, whole_number
+from hui_framework.errors import InputError
+from hui_framework.support.arguments import UNLIMITED
 
 Amount: TypeAlias = int | float | Decimal | str
 
@@ -48,6 +48,20 @@ class Level:
 
 
 @dataclass(frozen=True)
+class AskedMeasure:
+    """A measure that a query shows, and perhaps limits. Money is in the smallest unit."""
+
+    name: str
+    is_money: bool = False
+    least: Fraction | None = None
+    most: Fraction | None = None
+
+    @property
+    def is_limited(self) -> bool:
+        return self.least is not None or self.most is not None
+
+
+@dataclass(frozen=True)
 class Query:
     """What is asked of one database. Utilities are in its smallest unit, and items are numbers.
 
@@ -61,6 +75,12 @@ class Query:
         exclude: The items that it must not hold.
         closed: Whether only closed itemsets are wanted.
         maximal: Whether only maximal itemsets are wanted.
+        minimal: Whether only minimal itemsets are wanted.
+        generators: Whether only generators are wanted.
+        skyline: Whether only the skyline of utility and support is wanted.
+        measures: The measures to give for each itemset, with their limits.
+        rank: The measure to order the itemsets by, or None for their utility.
+        is_filtered: Whether a rule chooses among the itemsets once all are found.
     """
 
     threshold: int = 1
@@ -72,70 +92,34 @@ class Query:
     exclude: tuple[int, ...] = ()
     closed: bool = False
     maximal: bool = False
+    minimal: bool = False
+    generators: bool = False
+    skyline: bool = False
+    measures: tuple[AskedMeasure, ...] = ()
+    rank: str | None = None
+    is_filtered: bool = False
+
+    @property
+    def limits_measures(self) -> bool:
+        return any(measure.is_limited for measure in self.measures)
 
     @property
     def is_condensed(self) -> bool:
-        """Every maximal itemset is closed too."""
-        return self.closed or self.maximal
+        """Whether the search may pass over what is not closed, as every maximal itemset is.
+
+        It may not under a limit on a measure, which the superset could miss.
+        """
+        return (self.closed or self.maximal) and not self.limits_measures
 
     @property
     def can_rise(self) -> bool:
-        """Maximal itemsets are those of the threshold given, so it must stay where it is."""
-        return self.top is not None and not self.maximal
+        """Whether the K-th best so far may raise the threshold. A final filter needs them all."""
+        return self.top is not None and not self.is_filtered
 
-
-def parse_query(
-    *,
-    min_utility: Amount | None = None,
-    top: int | None = None,
-    min_support: Amount | None = None,
-    min_length: int | None = None,
-    max_length: int | None = None,
-    include: Any = (),
-    exclude: Any = (),
-    closed: bool = False,
-    maximal: bool = False,
-) -> Callable[[Catalog], Query]:
-    """Check the options as far as that needs no data. The function returned does the rest."""
-    utility = None if min_utility is None else Level.parse(min_utility, "--min-utility")
-    support = Level.parse(1 if min_support is None else min_support, "--min-support")
-    if not support.is_percent and support.value.denominator > 1:
-        raise InputError(
-            "--min-support takes a number of transactions, or a share such as 2%, "
-            f"not {min_support}."
-        )
-    top = DEFAULT_TOP if top is None and min_utility is None else top
-    unbound = Query(
-        top=None if top is None else whole_number(top, "--top"),
-        min_length=1 if min_length is None else whole_number(min_length, "--min-length"),
-        max_length=UNLIMITED if max_length is None else whole_number(max_length, "--max-length"),
-        closed=as_flag(closed, "--closed"),
-        maximal=as_flag(maximal, "--maximal"),
-    )
-    included, excluded = as_labels(include), as_labels(exclude)
-    if unbound.min_length > unbound.max_length:
-        raise InputError(f"--min-length {min_length} is above --max-length {max_length}.")
-    if len(included) > unbound.max_length:
-        count = count_of(len(included), "item")
-        raise InputError(f"--include names {count}, but --max-length is {max_length}.")
-    if unbound.closed and unbound.maximal:
-        raise InputError("Give --closed or --maximal, not both. Maximal itemsets are closed too.")
-
-    def for_data(database: Catalog) -> Query:
-        required = tuple(dict.fromkeys(item_numbers(database, included, "--include")))
-        banned = item_numbers(database, excluded, "--exclude")
-        if both := set(required) & set(banned):
-            name = database.labels[min(both)]
-            raise InputError(f"The item {name!r} is given to both --include and --exclude.")
-        return replace(
-            unbound,
-            threshold=utility.threshold(database) if utility else 1,
-            min_support=support.least(len(database)),
-            include=required,
-            exclude=banned,
-        )
-
-    return for_data
+    @property
+    def rank_column(self) -> int | None:
+        """The place of `rank` among `measures`."""
+        return None if self.rank is None else [one.name for one in self.measures].index(self.rank)
 
 
 def as_labels(given: Any) -> list[str]:

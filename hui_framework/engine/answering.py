@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Protocol
 
-import numpy as np
-
 from hui_framework.compose.algorithm import Algorithm
-from hui_framework.data.bitmaps import contained_rows
 from hui_framework.data.database import Database
 from hui_framework.data.itemsets import Itemsets
 from hui_framework.data.query import Query
@@ -18,7 +16,7 @@ from hui_framework.data.selection import holding
 from hui_framework.engine.found import Batch
 from hui_framework.engine.program import Program
 from hui_framework.engine.run import Run
-from hui_framework.engine.sinks import Sink, TopSink, require_within
+from hui_framework.engine.sinks import Sink, TopSink, require_within, top_sink
 from hui_framework.errors import LimitError, TooManyResultsError
 
 DEFAULT_MAX_RESULTS = 10_000_000
@@ -34,6 +32,15 @@ class Progress:
     itemsets: int
 
 
+@dataclass(frozen=True)
+class Choosing:
+    """What a rule of the moment "result" gets. It returns the itemsets to keep, in any order."""
+
+    itemsets: Itemsets
+    threads: int
+    on_tick: Callable[[], None]  # call it often: it raises when the run must stop
+
+
 class AnyRun(Protocol):
     """A `Run` in this process, or its like on a cluster."""
 
@@ -43,7 +50,7 @@ class AnyRun(Protocol):
     details: dict[str, Any]
 
     def guess_threshold(self, top: int) -> tuple[int, int]: ...
-    def raise_threshold(self, utility: int, length: int) -> None: ...
+    def raise_threshold(self, utility: int, length: int, value: float | None) -> None: ...
     def execute(
         self, threshold: int, deliver: Callable[[Batch], None], on_tick: Callable[[], None]
     ) -> None: ...
@@ -55,7 +62,7 @@ def local_runs(
     program: Program, database: Database, query: Query, threads: int
 ) -> Callable[[], Run]:
     searched = holding(database, query.include, threads)
-    return lambda: Run(program, searched, query, 1 if program.debug else threads)
+    return lambda: Run(program, searched, query, 1 if program.debug else threads, database)
 
 
 @dataclass
@@ -74,13 +81,14 @@ class Answering:
     details: dict[str, Any] = field(default_factory=dict)
 
     def answer(self) -> Itemsets:
-        if self.query.maximal:
-            return self._maximal()
-        if self.query.top:
-            return self._top(self.query.top)
-        sink = Sink(self.cap, self.stream)
-        self._execute(self.new_run(), sink, self.query.threshold)
-        return sink.ranked(self.threads)
+        query = self.query
+        if query.is_filtered:
+            return self._filtered()
+        if query.top:
+            return self._top(query.top)
+        sink = Sink(self.cap, None if query.rank else self.stream, len(query.measures))
+        self._execute(self.new_run(), sink, query.threshold)
+        return sink.unranked(self.threads).ranked(self.threads, query.rank_column)
 
     def _execute(self, run: AnyRun, sink: Sink | TopSink, threshold: int) -> None:
         def on_tick() -> None:
@@ -97,14 +105,14 @@ class Answering:
     def _top(self, top: int) -> Itemsets:
         """Start from a guess. If fewer than K itemsets reach it, go lower and start again."""
         run, floor = self.new_run(), self.query.threshold
-        guess, ceiling = run.guess_threshold(top)
+        guess, ceiling = (floor, floor) if self.query.rank else run.guess_threshold(top)
         guess = max(floor, guess)
         # A search that finds nothing until its end cannot raise the threshold: come from above.
         rises = "rising-threshold" in run.algorithm.search.component.provides
         threshold = guess if rises else max(guess, ceiling)
         step = 10  # percent
         while True:
-            sink = TopSink(top, self.cap, run.raise_threshold)
+            sink = top_sink(self.query, self.cap, run.raise_threshold)
             self._execute(run, sink, threshold)
             self.details["passes"] = self.details.get("passes", 0) + 1
             if sink.count == top or threshold == floor:
@@ -114,28 +122,22 @@ class Answering:
             step = min(3 * step, 90) if rises else 20
             run = self.new_run()
 
-    def _maximal(self) -> Itemsets:
-        """The rules leave every maximal itemset and few others. Those lie inside another one."""
-        sink = Sink(max(self.cap or 0, DEFAULT_MAX_RESULTS))
+    def _filtered(self) -> Itemsets:
+        """The search leaves every wanted itemset and some others, which a last step takes out."""
+        query, run = self.query, self.new_run()
+        sink = Sink(max(self.cap or 0, DEFAULT_MAX_RESULTS), measures=len(query.measures))
+        filters = run.algorithm.result_filters(query)
         try:
-            self._execute(self.new_run(), sink, self.query.threshold)
+            self._execute(run, sink, query.threshold)
         except TooManyResultsError as error:
             raise LimitError(
-                f"There are more than {error.cap:,} candidates for --maximal, the cap. Raise "
-                "--min-utility or --max-results."
+                f"There are more than {error.cap:,} candidates for --{filters[0].name}, the cap. "
+                "Raise --min-utility or --max-results."
             ) from None
         found = sink.unranked(self.threads)
-        found = found.taken(np.argsort(-np.diff(found.starts)))  # supersets are then met early
-        every, item_count = np.ones(len(found), bool), int(found.items.max(initial=0)) + 1
-        now = Progress("choosing the maximal", 0, 0, self.counts["nodes"], len(found))
-        inside = contained_rows(
-            found.starts,
-            found.items,
-            item_count,
-            every,
-            self.threads,
-            lambda: self.on_progress(now),
-        )
-        maximal = found.taken(np.flatnonzero(~inside)).ranked(self.threads).first(self.query.top)
-        require_within(len(maximal), self.cap)
-        return maximal
+        for choice in filters:
+            now = Progress(f"choosing for {choice.name}", 0, 0, self.counts["nodes"], len(found))
+            found = choice.component(Choosing(found, self.threads, partial(self.on_progress, now)))
+        found = found.ranked(self.threads, query.rank_column).first(query.top)
+        require_within(len(found), self.cap)
+        return found

@@ -13,7 +13,7 @@ from hui_framework.engine.frames import Found, Frame, QueryRecord, Worker
 from hui_framework.engine.memory import append
 from hui_framework.engine.rows import sort_distinct
 from hui_framework.jit import Array, Int32s, Int64s, kernel, simd
-from hui_framework.jit.primitives import read_shared
+from hui_framework.jit.primitives import call, read_shared
 from hui_framework.jit.simd import WIDTH
 
 _SHARED, _LENGTH, _SUPPORT, _UTILITY_LOW, _UTILITY_HIGH, _HEADER = range(6)
@@ -36,13 +36,15 @@ def count_required(query: QueryRecord, items: Int32s) -> int:
     return count
 
 
-def report(worker: Worker, length: int, utility: int, support: int) -> None:
-    """Report the first `length` items of the path, if they meet the query's constraints."""
+def report(worker: Worker, length: int, utility: int, support: int) -> bool:
+    """Report the first `length` items of the path, if the query allows them. Returns whether so."""
     found, path, query = worker.found, worker.path, worker.query
     if (length < query.min_length) | (length > query.max_length) | (support < query.min_support):
-        return
+        return False
     if query.required_count and count_required(query, path[:length]) < query.required_count:
-        return
+        return False
+    if query.judge and not call(query.judge, worker, length, utility, support):
+        return False
     shared = min(found.shared, length)
     entry = append(found.stream, _HEADER + length - shared)
     entry[_SHARED], entry[_LENGTH], entry[_SUPPORT] = shared, length, support
@@ -56,6 +58,7 @@ def report(worker: Worker, length: int, utility: int, support: int) -> None:
     found.count += 1
     found.volume += length
     found.longest = max(found.longest, length)
+    return True
 
 
 def set_item(frame: Frame, index: int, item: int) -> None:
@@ -63,9 +66,12 @@ def set_item(frame: Frame, index: int, item: int) -> None:
     set_path(frame.worker, index, item)
 
 
-def report_itemset(frame: Frame, length: int, utility: int, support: int) -> None:
-    """Report the prefix with the items from `set_item`, `length` in all, if the query allows it."""
-    report(frame.worker, length, utility, support)
+def report_itemset(frame: Frame, length: int, utility: int, support: int) -> bool:
+    """Report the prefix with the items from `set_item`, `length` in all, if the query allows it.
+
+    Returns whether it does.
+    """
+    return report(frame.worker, length, utility, support)
 
 
 def report_with_all(frame: Frame, utility: int, support: int) -> None:
@@ -84,6 +90,7 @@ def should_pause(worker: Worker) -> bool:
 @dataclass
 class Batch:
     stream: Array
+    values: Array  # as in `Itemsets`
     count: int
     volume: int
     longest: int
@@ -91,6 +98,7 @@ class Batch:
     def write_into(self, itemsets: Itemsets, first: int, offset: int) -> None:
         """Fill in itemsets from number `first` on, and their items from `offset` on."""
         last, rows = first + self.count, min(self.longest, _LONGEST_INSERTED)
+        itemsets.values[first:last] = self.values
         stride = (rows + WIDTH) & -WIDTH
         _expand(
             self.stream,
@@ -107,9 +115,11 @@ class Batch:
 
 def take_batch(found: Found) -> Batch:
     """Its stream is valid until the worker goes on."""
-    stream = found.stream
-    batch = Batch(stream.room[: stream.size], found.count, found.volume, found.longest)
-    stream.size = found.count = found.volume = found.longest = found.shared = 0
+    stream, values, count = found.stream, found.values, found.count
+    columns = values.size // (4 * count) if count else 0
+    words = values.room[: values.size].copy().view(np.int64).reshape(count, columns, 2)
+    batch = Batch(stream.room[: stream.size], words, count, found.volume, found.longest)
+    stream.size = values.size = found.count = found.volume = found.longest = found.shared = 0
     return batch
 
 

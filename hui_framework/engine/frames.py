@@ -9,7 +9,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from hui_framework.compose.fields import FIELDS
+from hui_framework.compose.fields import FIELDS, ROW_LISTS
+from hui_framework.data.bitmaps import Bitmaps, RowBits
 from hui_framework.engine.memory import Arena, Buffer, take
 from hui_framework.jit import Bytes, Int32s, Int64s, Lanes, Record, Records
 from hui_framework.jit.primitives import read_only, read_shared
@@ -21,7 +22,9 @@ UTILITY, SUPPORT, POSITIVE_UTILITY, REMAINING, SUBTREE_UTILITY, LOCAL_UTILITY, T
 
 
 def wanted_bits(names: frozenset[str] | set[str]) -> int:
-    return sum(1 << bit for bit, name in enumerate((*FIELDS, "rows")) if name in names)
+    return sum(1 << bit for bit, name in enumerate(FIELDS) if name in names) + ROWS * bool(
+        names & ROW_LISTS
+    )
 
 
 class Measures(Record):
@@ -60,12 +63,38 @@ class Root(Record):
     position: Int32s  # by item
     negative: Bytes  # by item: it has losses and no gains
     gain: Int64s  # by transaction: its positive utilities, dropped items included
+    # The database itself, and its bitmaps if anything reads a node's transactions.
+    data_starts: Int64s
+    data_items: Int32s
+    data_utilities: Int64s
+    bitmaps: Bitmaps
 
 
 class RuleCall(Record):
     address: int
     arguments: Int64s
     pruned: int
+    measure: int  # for a rule about a measure: its place in `QueryRecord.measures`
+
+
+class Limit(Record):
+    """The least or the most that a measure may be."""
+
+    numerator: int
+    denominator: int  # 0: there is no limit
+    nearest: float
+
+
+class MeasureCall(Record):
+    """A measure of the query. All threads share it."""
+
+    code: RuleCall
+    least: Limit
+    most: Limit
+    level: float  # no value below it is wanted. It errs a little low, and rises under --rank
+    column: int  # among the values that are reported, or -1
+    falls: bool
+    reads_twu: bool
 
 
 class Plan(Record):
@@ -100,6 +129,7 @@ class Found(Record):
     """Reported itemsets, each stored as its difference from the one before."""
 
     stream: Buffer
+    values: Buffer  # of the measures, four to a value
     count: int
     volume: int  # the sum of their lengths
     longest: int
@@ -117,6 +147,21 @@ class QueryRecord(Record):
     required_count: int
     leading: Bytes  # required items with losses. They come first, as no bound counts a later loss
     batch_count: int  # how many itemsets a thread may report before it pauses
+    measures: Records[MeasureCall]  # those that can turn an itemset away come first
+    column_count: int
+    judge: int  # the address of `judging.judge`
+
+
+class Holders(Record):
+    """For each length, the transactions of the itemset that was last asked about."""
+
+    rows: Records[RowBits]
+    items: Int32s
+    known: int  # how many lengths
+    memory: Arena
+    marks: Records[Arena]
+    is_held: Bytes  # by item, while rows are listed
+    scratch: Int64s
 
 
 class Worker(Record):
@@ -136,6 +181,8 @@ class Worker(Record):
     place: Int32s  # by item: its position in the frame, if `frame.items` agrees
     query: QueryRecord
     interrupt: Int64s  # one value: return to Python
+    holders: Holders
+    judged: Frame  # stands for a whole itemset while its measures are computed
     node: int  # the address of the `Node` that rules see
     depth: int
     floor: int  # the depth where the current task began
@@ -162,7 +209,9 @@ class Frame(Record):
     position: int  # of the prefix's last item, in the parent
     utility: int  # of the prefix
     support: int
-    wanted: int  # bits: the measures that anything will read
+    least_utility: int  # a rule may set it, if it knows that nothing below the prefix needs less
+    asked: MeasureCall  # the measure that the running rule is about
+    wanted: int  # bits: the fields that anything will read
     round: int  # how many times it has been measured before
     offered: Int32s  # by slot: the item
     live: Int32s  # the slots still in play
@@ -184,7 +233,17 @@ class Frame(Record):
     @property
     def threshold(self) -> int:
         """The least utility that a candidate must have."""
-        return read_shared(self.query.thresholds, self.depth)
+        return max(read_shared(self.query.thresholds, self.depth), self.least_utility)
+
+    @property
+    def next_threshold(self) -> int:
+        """The least utility that an extension of a candidate must have."""
+        return max(read_shared(self.query.thresholds, self.depth + 1), self.least_utility)
+
+    @property
+    def level(self) -> float:
+        """For a rule about a measure: the least value that is wanted. It may rise."""
+        return self.asked.level
 
 
 def keep(frame: Frame, count: int, element: type[Any]) -> Any:

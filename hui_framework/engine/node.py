@@ -6,9 +6,12 @@ import numpy as np
 
 from hui_framework.engine.found import set_path
 from hui_framework.engine.frames import Frame, borrow
+from hui_framework.engine.holders import transactions_of_path
 from hui_framework.engine.rows import find_cell, holders_of
 from hui_framework.jit import Array, Int32s, Int64s, Record, Records
 from hui_framework.jit.primitives import as_array, call
+
+_MERGED, _UNMERGED = 1, 2
 
 
 class Row(Record):
@@ -16,6 +19,7 @@ class Row(Record):
 
     utility: int  # of the node's itemset, summed over those transactions
     weight: int  # how many transactions
+    transaction: int  # in `Node.transaction_rows`: the number of the one that it is
     _items: Int32s
     _utilities: Int64s
 
@@ -112,6 +116,30 @@ def list_transactions(frame: Frame, out: RowList) -> None:
             end_row(out, utility, 1)
 
 
+def list_holders(frame: Frame, out: RowList) -> None:
+    """One row for each transaction of the candidate, which must be on the path."""
+    worker, root = frame.worker, frame.root
+    starts, items, utilities = root.data_starts, root.data_items, root.data_utilities
+    is_held, place = worker.holders.is_held, worker.place
+    transactions, most_cells = transactions_of_path(worker, frame.depth + 1), 0
+    for transaction in transactions:
+        most_cells += starts[transaction + 1] - starts[transaction]
+    begin_rows(frame, out, len(transactions), most_cells)
+    for item in worker.path[: frame.depth + 1]:
+        is_held[item] = 1
+    for transaction in transactions:
+        utility = 0
+        for cell in range(starts[transaction], starts[transaction + 1]):
+            item = items[cell]
+            utility += utilities[cell] * is_held[item]
+            if place[item] < len(frame.items) and frame.items[place[item]] == item:
+                add_cell(frame, out, place[item], utilities[cell])
+        out.rows[out.row_count].transaction = transaction
+        end_row(out, utility, 1)
+    for item in worker.path[: frame.depth + 1]:
+        is_held[item] = 0
+
+
 def frame_rows(frame: Frame) -> Records[Row]:
     """The rows of an arranged frame below the root. Their `items` are positions, ascending."""
     out: RowList = borrow(frame, 1, RowList)[0]
@@ -131,7 +159,8 @@ class Node(Record):
     _slot: int
     _later_only: bool
     _list: RowList
-    _listed: bool
+    _listed: int  # which rows `_list` holds, if any
+    _transactions: Int32s  # empty until they are asked for
 
     def __repr__(self) -> str:
         """A measure is sure to be known only if the rule names it, so none is shown."""
@@ -162,7 +191,7 @@ class Node(Record):
     @property
     def threshold(self) -> int:
         """The least utility that is wanted. It never falls."""
-        return self._frame.threshold
+        return self._frame.next_threshold if self._later_only else self._frame.threshold
 
     @property
     def utility(self) -> int:
@@ -202,10 +231,40 @@ class Node(Record):
     @property
     def rows(self) -> Records[Row]:
         """The transactions that hold the itemset. A structure may merge equal ones."""
-        frame, out = self._frame, self._list
-        if not self._listed:
-            out.position = frame.measures.position[self._slot]
-            out.first = out.position + 1 if self._later_only else 0
-            call(frame.plan.rows, frame, out)
-            self._listed = True
-        return out.rows[: out.row_count]
+        if _must_list(self, _MERGED):
+            call(self._frame.plan.rows, self._frame, self._list)
+        return self._list.rows[: self._list.row_count]
+
+    @property
+    def transactions(self) -> Array:
+        """The numbers of the transactions that hold the itemset, from 0 and ascending."""
+        if len(self._transactions) == 0:
+            self._transactions = transactions_of_path(self._frame.worker, len(self.items))
+        return as_array(self._transactions)
+
+    @property
+    def transaction_rows(self) -> Records[Row]:
+        """As `rows`, but one for each of `transactions`, in their order."""
+        if _must_list(self, _UNMERGED):
+            set_path(self._frame.worker, self._frame.depth, self.item)
+            list_holders(self._frame, self._list)
+        return self._list.rows[: self._list.row_count]
+
+    @property
+    def scratch(self) -> Int64s:
+        """Words that a measure, or a rule about one, may overwrite: a bit for each transaction."""
+        return self._frame.worker.holders.scratch
+
+
+def _must_list(node: Node, kind: int) -> bool:
+    if node._listed == kind:
+        return False
+    out, node._listed = node._list, kind
+    out.position = node._frame.measures.position[node._slot]
+    out.first = out.position + 1 if node._later_only else 0
+    return True
+
+
+def turn_to(node: Node, slot: int) -> None:
+    """Let the node stand for another candidate of its frame."""
+    node._slot, node._listed, node._transactions = slot, 0, node._transactions[:0]

@@ -1,9 +1,11 @@
 """Link an algorithm's components to machine code, and lay out the plans that call them."""
 
 import inspect
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -28,6 +30,7 @@ from hui_framework.jit.kernels import (
 )
 from hui_framework.jit.primitives import KernelError, WrongAnswerError
 
+_RUNTIME = f"{Path(__file__).parents[1]}{os.sep}"
 STAGES = ("before", "measured", "arranged", "remeasure", "order", "shortcuts", "subtree", "itemset")
 
 
@@ -49,10 +52,16 @@ class Call:
     code: Code
     arguments: tuple[Any, ...]
     words: np.ndarray[Any, Any]
+    measure: int = -1  # as in `RuleCall`
 
 
 # A user's plugin may change between runs, so each program looks at its code afresh. These do not.
 _built_in: dict[object, Code] = {}
+
+
+@cache
+def _own_address(function: Function, narrow: bool) -> int:
+    return entry_address(function, arguments_of(function), Variant(narrow))
 
 
 def _nothing(frame: Frame) -> None:
@@ -67,7 +76,8 @@ class Program:
     ) -> None:
         """`linked_as` is a program whose code may be reused."""
         self.algorithm = algorithm
-        self.debug = debug or any(choice.talks for choice in algorithm.choices())
+        own = (*algorithm.choices(), *algorithm.on_call)
+        self.debug = debug or any(choice.talks for choice in own)
         self._linked: dict[object, Code] = linked_as._linked if linked_as else {}
 
     def _link(
@@ -88,7 +98,7 @@ class Program:
                 except WrongAnswerError as error:
                     raise CompileError(f"{component.origin}: {component} {error}") from None
             self._linked[component, key, narrow] = code
-            if is_built_in(component):
+            if is_built_in(component) or component.origin.startswith(_RUNTIME):
                 _built_in[component, key, narrow] = code
         return self._linked[component, key, narrow]
 
@@ -111,14 +121,13 @@ class Program:
         return {step: code(step) for step in wrappers if with_rows or step != "rows"}
 
     def stand_in(self, function: Function, narrow: bool) -> Code:
+        """The code of one of the engine's own functions."""
         if (function, narrow) not in self._linked:
-            address = entry_address(function, arguments_of(function), Variant(narrow))
-            self._linked[function, narrow] = Code(
-                self.algorithm.search.component, function, address
-            )
+            code = Code(self.algorithm.search.component, function, _own_address(function, narrow))
+            self._linked[function, narrow] = code
         return self._linked[function, narrow]
 
-    def call(self, choice: Choice[Rule], prepare: "Preparer", narrow: bool) -> Call:
+    def call(self, choice: Choice[Any], prepare: "Preparer", narrow: bool) -> Call:
         rule = choice.component
         arguments = tuple(choice.values[name] for name in rule.own_parameters())
         if rule.prepare:
@@ -134,11 +143,12 @@ class Program:
         def make() -> Function:
             if rule.kind == "order":
                 return adapters.candidate_keys(rule.py_func, layout)
+            if rule.kind == "measure":
+                return adapters.measure_value(rule.py_func, layout)
             if rule.moment != "candidate":
-                return adapters.frame_rule(rule.py_func, layout)
-            is_bound, later_only = rule.kind == "bound", rule.scope == "subtree"
-            reads_rows = "rows" in choice.reads
-            return adapters.candidate_filter(rule.py_func, layout, is_bound, later_only, reads_rows)
+                return adapters.frame_rule(rule.py_func, layout, rule.of is not None)
+            borrows = "rows" in choice.reads or choice.needs_transactions
+            return adapters.candidate_filter(rule.py_func, layout, rule, borrows)
 
         # A node is the same in any lane width, so most rules compile once.
         code = self._link(rule, layout, make, narrow and rule.moment != "candidate")
@@ -173,6 +183,7 @@ class Program:
             records = Records(RuleCall, len(calls))
             for record, call in zip(records, calls, strict=True):
                 record.address, record.arguments = call.code.address, call.words
+                record.measure = call.measure
             setattr(plan, stage, records)
         plan.itemset_before = plan.itemset[
             : sum(not call.choice.reads for call in stages["itemset"])
@@ -183,17 +194,22 @@ class Program:
         """Compiled code gives no traceback, so run the failed step again as Python."""
         for code in self._linked.values():
             if code.interpreted and code.interpreted.errors:
-                return _blame(code.component, code.interpreted.errors.pop())
+                return blame(code.component, code.interpreted.errors.pop())
         failed = [code for code in self._linked.values() if code.address == address]
         if not failed or (code := failed[0]).component.kind == "search":
             return PluginError(f"{self.algorithm.search.component} failed in compiled code.")
-        rule = [RuleCall(arguments=call.words) for call in calls if call.code is code]
+        rule = [
+            RuleCall(arguments=call.words, measure=call.measure)
+            for call in calls
+            if call.code is code
+        ]
+        frame = frame.worker.judged if code.component.kind == "measure" else frame
         try:
             code.adapter(frame, *rule)
         except KernelError:  # in the rows that the rule asked for
             code = replace(code, component=self.algorithm.structure.component)
         except Exception as error:
-            return _blame(code.component, error)
+            return blame(code.component, error)
         return PluginError(
             f"{code.component.origin}: {code.component} raised an error when compiled, such as "
             "an index below zero or a division by zero. Mine with --debug to step through it."
@@ -205,7 +221,7 @@ def wanted_by(stages: dict[str, list[Call]], *names: str) -> int:
     return wanted_bits(set().union(*(call.choice.reads for name in names for call in stages[name])))
 
 
-def _blame(component: Component, error: BaseException) -> BaseException:
+def blame(component: Component, error: BaseException) -> BaseException:
     if not isinstance(error, Exception) or isinstance(error, HuiError):
         return error
     if isinstance(error, WrongAnswerError):
@@ -225,7 +241,7 @@ class Preparer:
         )
         self._tables: dict[object, Any] = {}
 
-    def __call__(self, choice: Choice[Rule], prepare: Function) -> Any:
+    def __call__(self, choice: Choice[Any], prepare: Function) -> Any:
         names = list(inspect.signature(prepare).parameters)[1:]
         values = {name: (choice.values | self._given)[name] for name in names}
         if (
@@ -236,7 +252,7 @@ class Preparer:
             except MemoryError:
                 raise
             except Exception as error:
-                raise _blame(choice.component, error) from error
+                raise blame(choice.component, error) from error
         return self._tables[key]
 
 

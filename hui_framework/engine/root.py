@@ -100,6 +100,8 @@ class RootBuilder:
         self._position = np.arange(count, dtype=np.int32)
         gain = np.empty(len(database), np.int64)
         self.root = Root(position=self._position, negative=np.zeros(count, np.uint8), gain=gain)
+        self.root.data_starts, self.root.data_items = database.starts, database.items
+        self.root.data_utilities = database.utilities
         self._shares = [
             _Share(
                 starts=database.starts[first : last + 1],

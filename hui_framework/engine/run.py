@@ -6,12 +6,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from hui_framework.data.bitmaps import bitmaps_of
 from hui_framework.data.database import Database
 from hui_framework.data.query import Query
 from hui_framework.engine import steps
 from hui_framework.engine.estimates import guess_threshold
 from hui_framework.engine.found import Batch, take_batch
-from hui_framework.engine.frames import SUPPORT, UTILITY, Frame
+from hui_framework.engine.frames import SUPPORT, UTILITY, Frame, Plan
+from hui_framework.engine.measuring import MeasurePlan, Measuring
 from hui_framework.engine.node import list_transactions
 from hui_framework.engine.pool import Pool, Walker
 from hui_framework.engine.program import STAGES, Call, Preparer, Program, wanted_by
@@ -35,9 +37,19 @@ class Run:
     mined, and `phase`, `total` and `details` take the search's progress and statistics.
     """
 
-    def __init__(self, program: Program, database: Database, query: Query, threads: int) -> None:
+    def __init__(
+        self,
+        program: Program,
+        database: Database,
+        query: Query,
+        threads: int,
+        whole: Database | None = None,
+    ) -> None:
+        """`whole` is the data that measures are taken on, if `database` is only a part of it."""
+        self._whole = database if whole is None else whole
         self.program, self.database, self.algorithm = program, database, program.algorithm
         self.query, self.rules = query, self.algorithm.rules_for(query)
+        self._measure_plan = MeasurePlan(self.algorithm, query, bool(self._whole.losses))
         self.phase, self.total = "mining", 0  # of progress, which workers add to `done`
         self.details: dict[str, Any] = {}  # extra statistics
         self.workspaces: list[Workspace] = []
@@ -50,10 +62,16 @@ class Run:
     def guess_threshold(self, top: int) -> tuple[int, int]:
         return guess_threshold(self.database, self.query, top, self.builder)
 
-    def raise_threshold(self, utility: int, length: int) -> None:
-        """From now on only better itemsets are wanted. At a tie, a longer one is worse."""
-        wanted = utility + (np.arange(len(self._thresholds)) >= length)
-        np.maximum(self._thresholds, wanted, out=self._thresholds)
+    def raise_threshold(self, utility: int, length: int, value: float | None = None) -> None:
+        """From now on, only itemsets that beat this one are wanted. `value` is what it ranks by.
+
+        At a tie in value the utility decides, and at a tie in that, a longer itemset is worse.
+        """
+        if value is None or self._measuring.raise_level(value):
+            wanted = utility + (np.arange(len(self._thresholds)) >= length)
+            np.maximum(self._thresholds, wanted, out=self._thresholds)
+        if value is not None:
+            self._measuring.raise_thresholds(self._thresholds)
 
     def execute(
         self,
@@ -63,7 +81,7 @@ class Run:
     ) -> None:
         self._thresholds[:], self._deliver, self._on_tick = threshold, deliver, on_tick
         try:
-            self._set_up(threshold)
+            self._set_up()
             self._build_root()
             if len(self.root.items):
                 self.algorithm.search.component.function(self, **self.algorithm.search.values)
@@ -99,7 +117,8 @@ class Run:
         return Counter({name: sum(getattr(one, name) for one in workers) for name in _COUNTERS})
 
     def pruned(self) -> Counter[str]:
-        counts = Counter({rule.name: 0 for rule in (*self.algorithm.rules, *self.rules)})
+        listed = (rule for rule in self.algorithm.rules if not rule.component.of)
+        counts = Counter({rule.name: 0 for rule in (*listed, *self.rules)})
         for workspace in self.workspaces:
             for stages, plan in zip(
                 self._stages, (workspace.root_plan, workspace.plan), strict=True
@@ -111,12 +130,23 @@ class Run:
             counts[self.algorithm.structure.name] = aborted
         return counts
 
-    def _set_up(self, threshold: int) -> None:
+    def _set_up(self) -> None:
         program, builder, narrow = self.program, self.builder, self.builder.narrow
-        prepare = Preparer(self.database, self.query, threshold)
+        measuring = self._measuring = Measuring(
+            self._measure_plan, program, self._whole, self.query, narrow
+        )
+        measuring.raise_thresholds(self._thresholds)
+        prepare = Preparer(self.database, self.query, int(self._thresholds[0]))
         self._calls = [
-            program.call(rule, prepare, narrow) for rule in (self.algorithm.order, *self.rules)
+            *(program.call(rule, prepare, narrow) for rule in (self.algorithm.order, *self.rules)),
+            *measuring.rule_calls,
         ]
+        self.rules += [call.choice for call in measuring.rule_calls]
+        if any(call.choice.needs_transactions for call in (*self._calls, *measuring.calls)):
+            builder.root.bitmaps = bitmaps_of(self.database)
+            judged_plan: Plan | None = measuring.frame_plan
+        else:
+            judged_plan = measuring.frame_plan if measuring.calls else None
         self._stages = [self.stages(self._calls, at_root) for at_root in (True, False)]
         self.wanted_by_all = self.wanted(*STAGES) | UTILITY
         with_rows = any("rows" in rule.reads for rule in self.rules)
@@ -131,11 +161,16 @@ class Run:
         root_steps = {step: entry.address for step, entry in self._root_entries.items()}
         if with_rows:
             root_steps["rows"] = program.stand_in(list_transactions, narrow).address
-        query = query_record(self.query, self.database, self._thresholds)
+        query = query_record(
+            self.query, self.database, self._thresholds, bool(measuring.rule_calls)
+        )
+        measuring.attach(query)
         for _ in range(self._threads):
             root_plan, plan = map(program.make_plan, self._stages, (root_steps, structure_steps))
             self.workspaces.append(
-                Workspace(builder.root, self.algorithm.structure, root_plan, plan, query)
+                Workspace(
+                    builder.root, self.algorithm.structure, root_plan, plan, query, judged_plan
+                )
             )
         self.root: Frame = self.workspaces[0].frames[0]
 
@@ -161,4 +196,6 @@ class Run:
                 return entry.errors.pop()
         worker = workspace.worker
         frame = workspace.frames[worker.building]
-        return self.program.explain_failure(worker.running, frame, self._calls)
+        return self.program.explain_failure(
+            worker.running, frame, [*self._calls, *self._measuring.calls]
+        )

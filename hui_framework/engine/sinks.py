@@ -7,16 +7,22 @@ from dataclasses import replace
 import numpy as np
 
 from hui_framework.data.itemsets import Itemsets
+from hui_framework.data.query import Query
+from hui_framework.data.values import as_floats
 from hui_framework.engine.found import Batch
 from hui_framework.errors import TooManyResultsError
 from hui_framework.support.parallel import Spare, for_each
+
+OnRise = Callable[[int, int, float | None], None]  # as `Run.raise_threshold`
 
 
 class Sink:
     """Keeps the itemsets, or passes them to `stream`."""
 
-    def __init__(self, cap: int | None, stream: Callable[[Itemsets], None] | None = None) -> None:
-        self.count = 0
+    def __init__(
+        self, cap: int | None, stream: Callable[[Itemsets], None] | None = None, measures: int = 0
+    ) -> None:
+        self.count, self._measures = 0, measures
         self._cap, self._stream = cap, stream
         self.batches: list[Batch] = []
         self._lock = threading.Lock()
@@ -29,7 +35,13 @@ class Sink:
         if self._stream:
             numbers = self._numbers.take(3 * (batch.count + 1)).reshape(3, -1)
             numbers[0, 0] = 0
-            itemsets = Itemsets(numbers[0], self._items.take(batch.volume), *numbers[1:, 1:])
+            itemsets = Itemsets(
+                numbers[0],
+                self._items.take(batch.volume),
+                numbers[1, 1:],
+                numbers[2, 1:],
+                batch.values,
+            )
             batch.write_into(itemsets, 0, 0)
             self._stream(itemsets)
         else:
@@ -39,7 +51,7 @@ class Sink:
         batches, self.batches = self.batches, []
         firsts = np.cumsum([0, *(batch.count for batch in batches)])
         offsets = np.cumsum([0, *(batch.volume for batch in batches)])
-        itemsets = Itemsets.empty(firsts[-1], offsets[-1])
+        itemsets = Itemsets.empty(firsts[-1], offsets[-1], self._measures)
         for_each(
             lambda index: batches[index].write_into(itemsets, firsts[index], offsets[index]),
             range(len(batches)),
@@ -54,9 +66,9 @@ class Sink:
 class TopSink:
     """Keeps the best `top` itemsets, and tells `on_rise` the utility and length of the last."""
 
-    def __init__(self, top: int, cap: int | None, on_rise: Callable[[int, int], None]) -> None:
+    def __init__(self, top: int, cap: int | None, on_rise: OnRise, measures: int) -> None:
         self._top, self._cap, self._on_rise = top, cap, on_rise
-        self._parts = [Itemsets.empty(0, 0)]
+        self._parts = [Itemsets.empty(0, 0, measures)]
         self._held = 0
         self._utilities = self._lengths = np.empty(0, np.int64)  # of the best, when last chosen
         self._fresh: list[Itemsets] = []  # delivered since
@@ -64,7 +76,7 @@ class TopSink:
         self.count = 0
 
     def deliver(self, batch: Batch) -> None:
-        part = Itemsets.empty(batch.count, batch.volume)
+        part = Itemsets.empty(batch.count, batch.volume, batch.values.shape[1])
         batch.write_into(part, 0, 0)
         with self._lock:
             self._parts.append(part)
@@ -87,7 +99,7 @@ class TopSink:
         tied = np.sort(self._lengths[self._utilities == last])[: self._top - above.sum()]
         self._lengths = np.concatenate([self._lengths[above], tied])
         self._utilities = np.concatenate([self._utilities[above], np.full(len(tied), last)])
-        self._on_rise(int(last), int(tied[-1]))
+        self._on_rise(int(last), int(tied[-1]), None)
 
     def _drop_beaten(self) -> None:
         """Sorting is needed only when a great many tie with the last."""
@@ -100,6 +112,35 @@ class TopSink:
     def ranked(self, threads: int) -> Itemsets:
         self._drop_beaten()
         return self._parts[0].ranked(threads).first(self._top)
+
+
+class RankSink(TopSink):
+    """Keeps the best `top` by one of the measures."""
+
+    def __init__(self, top: int, cap: int | None, on_rise: OnRise, measures: int, by: int) -> None:
+        super().__init__(top, cap, on_rise, measures)
+        self._by = by
+
+    def _keep_best(self) -> None:
+        self._drop_beaten()
+        best = self._parts[0]
+        value = float(as_floats(best.values[-1:, self._by])[0])
+        self._on_rise(int(best.utilities[-1]), int(best.starts[-1] - best.starts[-2]), value)
+
+    def _drop_beaten(self) -> None:
+        self._parts = [Itemsets.joined(self._parts).ranked(1, self._by).first(self._top)]
+        self._fresh, self._held = [], len(self._parts[0])
+
+    def ranked(self, threads: int) -> Itemsets:
+        self._drop_beaten()
+        return self._parts[0]
+
+
+def top_sink(query: Query, cap: int | None, on_rise: OnRise) -> TopSink:
+    assert query.top
+    if query.rank_column is None:
+        return TopSink(query.top, cap, on_rise, len(query.measures))
+    return RankSink(query.top, cap, on_rise, len(query.measures), query.rank_column)
 
 
 def require_within(count: int, cap: int | None) -> None:

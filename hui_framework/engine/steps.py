@@ -23,6 +23,7 @@ def enter(parent: Frame, position: int, wanted: int) -> Frame:
     set_path(worker, parent.depth, parent.items[position])
     frame.position, frame.offered = position, parent.items
     frame.wanted, frame.round, frame.cursor = wanted, 0, 0
+    frame.least_utility, frame.support = parent.least_utility, 0
     frame.branches, frame.live = frame.branches[:0], worker.slots[:0]
     _call_structure(frame, frame.plan.project)
     return frame

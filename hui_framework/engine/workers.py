@@ -4,9 +4,19 @@ import numpy as np
 
 from hui_framework.compose.algorithm import Choice
 from hui_framework.compose.components import Structure
+from hui_framework.data.bitmaps import RowBits
 from hui_framework.data.database import Database
 from hui_framework.data.query import Query
-from hui_framework.engine.frames import Found, Frame, Measures, Plan, QueryRecord, Root, Worker
+from hui_framework.engine.frames import (
+    Found,
+    Frame,
+    Holders,
+    Measures,
+    Plan,
+    QueryRecord,
+    Root,
+    Worker,
+)
 from hui_framework.engine.memory import Arena, Buffer, Chunk, free_after, free_buffer
 from hui_framework.engine.node import Node, RowList
 from hui_framework.jit import Array, Record, Records, kernel
@@ -26,13 +36,15 @@ class Workspace:
         root_plan: Plan,
         plan: Plan,
         query: QueryRecord,
+        judged_plan: Plan | None,
     ) -> None:
+        """`judged_plan` is None if no measure runs, and no rule reads a node's transactions."""
         room = len(root.position) + 2 * WIDTH
         self.root_plan, self.plan = root_plan, plan
         self.frames = frames = Records(Frame, len(query.thresholds))
         self.interrupt = np.zeros(1, np.int64)
-        self.found = Found(stream=Buffer())
-        self._chunks = Chunk(), Chunk()
+        self.found = Found(stream=Buffer(), values=Buffer())
+        self._chunks = Chunk(), Chunk(), Chunk()
         self._marks = Records(Arena, len(frames))
         self._tables = _tables(structure, len(frames))
         self._measures = Measures(
@@ -65,6 +77,24 @@ class Workspace:
         frames.column("depth")[:] = np.arange(len(frames))
         frames.column("mark")[:] = self._marks.addresses()
         frames[0].plan = self.root_plan
+        if judged_plan:
+            self._equip_for_measures(root, query, judged_plan)
+
+    def _equip_for_measures(self, root: Root, query: QueryRecord, plan: Plan) -> None:
+        depths = len(self.frames)
+        self.worker.holders = Holders(
+            rows=Records(RowBits, depths),
+            items=np.zeros(depths, np.int32),
+            memory=Arena(chunk=self._chunks[2]),
+            marks=Records(Arena, depths),
+            is_held=np.zeros(len(root.position), np.uint8),
+            scratch=np.zeros(len(root.gain) // 64 + 1, np.int64),
+        )
+        fields = Measures(**{name: np.zeros(2, np.int64) for name in fields_of(Measures)})
+        worker = Worker.at(address_of(self.worker))  # not the owner, which would make a cycle
+        self.worker.judged = Frame(
+            worker=worker, root=root, query=query, plan=plan, measures=fields, mark=Arena()
+        )
 
     def share_root(self, built: Frame) -> None:
         """An arranged frame never changes, so all workers read the same root."""
@@ -74,11 +104,14 @@ class Workspace:
         _release(*self._chunks, self.found)
 
 
-def query_record(query: Query, database: Database, thresholds: Array) -> QueryRecord:
+def query_record(
+    query: Query, database: Database, thresholds: Array, with_measures: bool
+) -> QueryRecord:
     required, loses = np.zeros((2, database.item_count), np.uint8)
     if query.include and database.losses:
         loses[database.items[database.utilities < 0]] = 1
     required[list(query.include)] = 1
+    loses |= with_measures  # a measure can prune only once an itemset has all the required items
     return QueryRecord(
         thresholds=thresholds,
         min_support=query.min_support,
@@ -101,7 +134,9 @@ def _tables(structure: Choice[Structure], count: int) -> Records[Record]:
 
 
 @kernel
-def _release(stack: Chunk, scratch: Chunk, found: Found) -> None:
+def _release(stack: Chunk, scratch: Chunk, holders: Chunk, found: Found) -> None:
     free_after(stack)
     free_after(scratch)
+    free_after(holders)
     free_buffer(found.stream)
+    free_buffer(found.values)

@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hui_framework.compose.asking import QUERY_OPTIONS
 from hui_framework.compose.config import AlgorithmSource
 from hui_framework.compose.registry import presets_folder
 from hui_framework.errors import InputError, located
@@ -125,10 +126,12 @@ def _overridden(document: dict[str, Any], overrides: dict[str, Any]) -> dict[str
         overrides["plugins"] += as_list(document.get("plugins"))
     if "spmf_jar" in overrides:
         overrides["spmf_jar"] = absolute(overrides["spmf_jar"])
-    if overrides.keys() & (levels := {"min_utility", "top"}):
-        document = {key: value for key, value in document.items() if key not in levels}
+    replaced, levels = overrides.keys() & QUERY_OPTIONS, {"min_utility", "top"}
+    if replaced:
+        replaced |= levels if replaced & levels else set()
+        document = {key: value for key, value in document.items() if key not in replaced}
         document["data"] = [
-            {key: entry[key] for key in entry if key not in levels}
+            {key: entry[key] for key in entry if key not in replaced}
             if isinstance(entry, dict)
             else entry
             for entry in as_list(document.get("data"))

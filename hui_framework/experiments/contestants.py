@@ -36,7 +36,7 @@ class Contestant:
 
     @property
     def is_built_in(self) -> bool:
-        choices = self.algorithm.choices() if self.algorithm else ()
+        choices = (*self.algorithm.choices(), *self.algorithm.on_call) if self.algorithm else ()
         return bool(choices) and all(is_built_in(choice.component) for choice in choices)
 
     def measure(self, trial: Trial, on_poll: Callable[[], None] = lambda: None) -> Measurement:
@@ -52,7 +52,8 @@ class Contestant:
         if not self.algorithm:
             assert self.jar
             return self.name + file_digest(self.jar)
-        code = [_code_digest(choice.component) for choice in self.algorithm.choices()]
+        own = (one for one in self.algorithm.on_call if not is_built_in(one.component))
+        code = [_code_digest(choice.component) for choice in (*self.algorithm.choices(), *own)]
         return repr((self.algorithm.as_document(), code, source_digest()))
 
     def ablations(self) -> Iterator[Contestant]:

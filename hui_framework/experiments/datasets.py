@@ -59,6 +59,6 @@ def prepare(
             path = saved(replace(whole, starts=whole.starts[: rows + 1]))
             database = replace(read(path), source=name)
         numbers = list(map(str, item_numbers(database.labels).tolist()))
-        bare = saved(replace(database, labels=numbers, places=0)) if for_spmf else None
+        bare = saved(replace(database, labels=numbers, places=0, columns={})) if for_spmf else None
         datasets.append(Dataset(name, fraction, database, path, file_digest(path), bare))
     return datasets

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hui_framework.compose.asking import QUERY_OPTIONS, measures_among, parse_query
+from hui_framework.compose.components import Measure
 from hui_framework.compose.registry import HOW_TO_ADD
 from hui_framework.data.database import in_own_units
 from hui_framework.data.query import Level
@@ -22,12 +25,13 @@ from hui_framework.support.documents import ANYTHING, MAPPING, PATH, TEXT, valid
 from hui_framework.support.notices import notice
 from hui_framework.support.parallel import thread_count
 
+_LEVELS = ("min_utility", "top")  # each value of these makes a workload
+_ASKED = tuple(key for key in QUERY_OPTIONS if key not in _LEVELS)  # these hold for all of them
 DEFAULTS: dict[str, Any] = {
+    **dict.fromkeys(QUERY_OPTIONS),
     "title": "",
     "data": None,
     "algorithms": None,
-    "min_utility": None,
-    "top": None,
     "fractions": 1,
     "repeats": 3,
     "time_limit": 60,
@@ -43,7 +47,7 @@ _KEYS: dict[str, tuple[type, ...]] = dict.fromkeys(DEFAULTS, ANYTHING) | {
     "spmf_jar": PATH,
 }
 _DATA_KEYS: dict[str, tuple[type, ...]] = dict.fromkeys(
-    ("name", "min_utility", "top", *TABLE_OPTIONS), ANYTHING
+    ("name", *QUERY_OPTIONS, *TABLE_OPTIONS), ANYTHING
 )
 _DATA_KEYS |= {"file": PATH, "generate": MAPPING, "profits": PATH}
 
@@ -54,10 +58,12 @@ class Workload:
     keyword: str  # min_utility or top
     given: str  # as the user wrote it
     value: int  # the scaled threshold, or K
+    asked: dict[str, Any]  # the rest of the query, as keywords of `hui.mine`
 
     @property
     def label(self) -> str:
-        return f"top {self.given}" if self.keyword == "top" else self.given
+        level = f"top {self.given}" if self.keyword == "top" else self.given
+        return ", ".join([level, *(_as_option(*option) for option in self.asked.items())])
 
     @property
     def title(self) -> str:
@@ -100,9 +106,15 @@ def design(document: Any, folder: Path, data_folder: Path, scratch: Path) -> Exp
     workloads: list[Workload] = []
     for number, entry in enumerate(as_list(given["data"]), 1):
         with located(f"data set {number}"):
-            name, data, queries = _data_entry(entry, given, data_folder)
+            name, data, entry = _data_entry(entry, data_folder)
+            levels, asked = _queries(entry, given)
+            if asked and for_spmf:
+                raise InputError(f"SPMF takes only a threshold or a size, not '{min(asked)}'.")
             for dataset in datasets.prepare(name, data, fractions or [1], scratch, for_spmf):
-                workloads += [_workload(dataset, *query) for query in queries]
+                for contestant in contestants:
+                    if contestant.algorithm:
+                        parse_query(contestant.algorithm, **asked)(dataset.database)
+                workloads += [_workload(dataset, *level, asked) for level in levels]
     if not workloads:
         raise InputError("there is no data to compare on.")
     _require_distinct([workload.title for workload in workloads], "workload")
@@ -114,6 +126,7 @@ def _contestants(given: dict[str, Any], folder: Path) -> list[Contestant]:
     plugins = [
         folder / item if isinstance(item, str) else item for item in as_list(given["plugins"])
     ]
+    plugins += measures_among(given)
     jar = given["spmf_jar"] and folder / given["spmf_jar"]
     contestants = []
     for number, entry in enumerate(as_list(given["algorithms"]), 1):
@@ -128,9 +141,7 @@ def _contestants(given: dict[str, Any], folder: Path) -> list[Contestant]:
     return contestants
 
 
-def _data_entry(
-    entry: Any, given: dict[str, Any], folder: Path
-) -> tuple[str, Any, list[tuple[str, Any]]]:
+def _data_entry(entry: Any, folder: Path) -> tuple[str, Any, dict[str, Any]]:
     if isinstance(entry, str | os.PathLike):
         entry = {"file": entry}
     if hasattr(entry, "starts"):  # a Database
@@ -150,18 +161,45 @@ def _data_entry(
             data = read(data, **table) if table else data
         else:
             name, data = "generated", datasets.generated(entry["generate"])
-    levels = entry if entry.keys() & {"min_utility", "top"} else given
-    queries = [(key, value) for key in ("min_utility", "top") for value in as_list(levels.get(key))]
-    if not queries:
+    return str(entry.get("name", name)), data, entry
+
+
+def _queries(
+    entry: dict[str, Any], given: dict[str, Any]
+) -> tuple[list[tuple[str, Any]], dict[str, Any]]:
+    """A data set's levels, and the rest of its query."""
+    source = entry if entry.keys() & _LEVELS else given
+    levels = [(key, value) for key in _LEVELS for value in as_list(source.get(key))]
+    asked = {key: _by_name(entry.get(key, given[key])) for key in _ASKED}
+    asked = {key: value for key, value in asked.items() if is_given(value) and value is not False}
+    if not levels and not asked.keys() & {"at_least", "skyline"}:
         raise InputError("give one or more thresholds (min_utility) or sizes (top).")
-    return str(entry.get("name", name)), data, queries
+    return levels or [("min_utility", None)], asked
 
 
-def _workload(dataset: Dataset, keyword: str, given: Any) -> Workload:
+def _by_name(value: Any) -> Any:
+    """With each decorated measure as its name, which another process can look up."""
+    if isinstance(value, Mapping):
+        return {_by_name(key): limit for key, limit in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        return [_by_name(one) for one in value] or None
+    return value.name if isinstance(value, Measure) else value
+
+
+def _as_option(key: str, value: Any) -> str:
+    parts = (
+        [f"{name}={limit}" for name, limit in value.items()] if isinstance(value, dict) else value
+    )
+    return " ".join([key.replace("_", "-"), *map(str, [] if value is True else as_list(parts))])
+
+
+def _workload(dataset: Dataset, keyword: str, given: Any, asked: dict[str, Any]) -> Workload:
+    if given is None:
+        return Workload(dataset, keyword, "any utility", 1, asked)
     if keyword == "top":
-        return Workload(dataset, keyword, str(given), whole_number(given, "top"))
+        return Workload(dataset, keyword, str(given), whole_number(given, "top"), asked)
     threshold = Level.parse(given, "min_utility").threshold(dataset.database)
-    return Workload(dataset, keyword, str(given), threshold)
+    return Workload(dataset, keyword, str(given), threshold, asked)
 
 
 def _require_distinct(names: list[str], what: str) -> None:

@@ -1,13 +1,14 @@
 """A digest of a set of itemsets that does not depend on their order, from columns or from text."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from hui_framework.data.itemsets import Itemsets
+from hui_framework.io.result_layout import ResultLayout
 from hui_framework.io.spmf.lines import HASH, MINUS, NEWLINE, ZERO
 from hui_framework.jit import Array, Bytes, Int32s, Int64s, kernel
 from hui_framework.runs.output import Output, Writer
@@ -78,8 +79,8 @@ class AsSpmfWrites(Output):
         self._labels = list(map(str, numbers.tolist()))
 
     @contextmanager
-    def open(self, labels: Sequence[str], places: int, approximate: bool) -> Iterator[Writer]:
-        with super().open(self._labels, 0, False) as writer:
+    def open(self, layout: ResultLayout) -> Iterator[Writer]:
+        with super().open(ResultLayout(self._labels, 0)) as writer:
             yield writer
 
 

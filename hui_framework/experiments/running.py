@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from hui_framework.compose.asking import SHAPES
 from hui_framework.compose.config import require_exact
 from hui_framework.data.database import Database, in_own_units
 from hui_framework.errors import InputError, count_of
@@ -91,7 +92,7 @@ class Runner:
         path, amount = workload.dataset.path, workload.amount
         if pairing.contestant.jar and workload.dataset.spmf_path:
             path, amount = workload.dataset.spmf_path, workload.value
-        query = {workload.keyword: amount}
+        query = {workload.keyword: amount, **workload.asked}
         return Trial(path, query, experiment.threads, experiment.limits, experiment.end_to_end)
 
     def _key(self, pairing: Pairing, *more: object) -> str:
@@ -123,9 +124,12 @@ class Runner:
             if pairing.contestant.is_lossy:
                 missing = difference.missing if difference else 0
                 pairing.recall = 1 - missing / max(reference.last.itemsets or 0, 1)
-            # Among the top K, a lossy rule's losses make room for other itemsets.
+            # Among the top K, or in a shape, a lossy rule's losses make room for other itemsets.
             excused = pairing.contestant.is_lossy and not (
-                difference and difference.extra and pairing.workload.keyword != "top"
+                difference
+                and difference.extra
+                and pairing.workload.keyword != "top"
+                and not pairing.workload.asked.keys() & SHAPES
             )
             if difference and not excused:
                 pairing.disagreement = _describe(difference)

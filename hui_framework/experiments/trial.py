@@ -113,7 +113,6 @@ def _measure_hui_once(algorithm: Algorithm, trial: Trial, on_poll: Poll) -> Meas
 
 def measure_spmf(jar: Path, name: str, trial: Trial, on_poll: Poll = lambda: None) -> Measurement:
     """SPMF's own clock covers its reading, mining and writing, and not the JVM's start."""
-    (parameter,) = trial.query.values()
     with scratch_folder() as folder:
         output = trial.keep or Path(folder, "itemsets.txt")
         java = shutil.which("java") or "java"
@@ -125,7 +124,7 @@ def measure_spmf(jar: Path, name: str, trial: Trial, on_poll: Poll = lambda: Non
             name,
             trial.data,
             output,
-            str(parameter),
+            *map(str, trial.query.values()),
         ]
         finished = run_process(command, trial.limits, on_poll)
         clock = re.search(r"(?i)total time[ ~:]*([\d.]+) ?ms", finished.output)

@@ -1,6 +1,5 @@
 """Results and databases as Arrow tables, with no Python object for each row."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,20 +7,26 @@ import pyarrow as pa
 
 from hui_framework.data.database import Database
 from hui_framework.data.itemsets import Itemsets
+from hui_framework.data.values import are_whole, in_units
+from hui_framework.io.result_layout import ResultLayout
 from hui_framework.jit import Array
 
 
-def result_table(itemsets: Itemsets, labels: Sequence[str], places: int, approximate: bool) -> Any:
-    names = pa.array(labels, pa.large_string()).take(itemsets.items)
+def result_table(itemsets: Itemsets, layout: ResultLayout) -> Any:
+    names = pa.array(layout.labels, pa.large_string()).take(itemsets.items)
     columns = {
         "items": pa.LargeListArray.from_arrays(itemsets.starts, names),
-        "utility": _amounts(itemsets.utilities, places),
+        "utility": _amounts(itemsets.utilities, layout.places),
         "support": itemsets.supports,
         "length": np.diff(itemsets.starts),
     }
-    return pa.table(
-        columns | ({"approximate": np.ones(len(itemsets), bool)} if approximate else {})
-    )
+    for column, measure in enumerate(layout.measures):
+        values, places = itemsets.values[:, column], layout.places_of(column)
+        shown = _amounts(values[:, 0], places) if are_whole(values) else in_units(values, places)
+        columns.setdefault(measure.name, shown)
+    if layout.approximate:
+        columns["approximate"] = np.ones(len(itemsets), bool)
+    return pa.table(columns, metadata={"rank": layout.rank} if layout.rank else None)
 
 
 def lines_table(database: Database) -> Any:

@@ -14,7 +14,7 @@ from hui_framework.support.arguments import as_flag, as_list, is_given
 
 KEY_ROLES = ("transaction", "item")  # several columns can make one of these
 NUMBER_ROLES = ("utility", "quantity", "price", "cost", "discount", "discount_rate")
-ROLES = (*KEY_ROLES, *NUMBER_ROLES, "label")  # what a column can stand for
+ROLES = (*KEY_ROLES, *NUMBER_ROLES, "label", "period")  # what a column can stand for
 
 
 def option_name(role: str) -> str:
@@ -39,6 +39,7 @@ class TableOptions:
     decimal: str | None = None
     encoding: str | None = None
     skip_bad_rows: bool = False
+    period: str | None = None
 
     def __post_init__(self) -> None:
         for key, given in vars(self).items():

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from decimal import Decimal
 
 import numpy as np
 
 from hui_framework.data.itemsets import Itemsets
+from hui_framework.data.query import AskedMeasure
+from hui_framework.io.result_layout import ResultLayout
 from hui_framework.jit import Array, Bytes, Int32s, Int64s, Record, kernel
 from hui_framework.jit.primitives import load_word, outlined, store_word
 from hui_framework.support.lazy import cached_property
@@ -30,7 +33,10 @@ class LineFormat:
         tail: The text that ends the line.
         header: The text that starts the file.
         approximate: The text to put before the tail when a lossy rule was used.
-        approximate_header: The header for that case.
+        approximate_header: The header for that case. It must start as `header` does.
+        before_measure: Takes a measure's name, and returns the text before its value. Without it,
+            the format cannot hold measures.
+        measure_heading: Takes a measure's name, and returns what it adds to the header.
     """
 
     quote: Callable[[str], str]
@@ -43,10 +49,21 @@ class LineFormat:
     header: str = ""
     approximate: str = ""
     approximate_header: str = ""
+    before_measure: Callable[[str], str] | None = None
+    measure_heading: Callable[[str], str] = lambda _: ""
 
-    def marked(self, is_approximate: bool) -> "LineFormat":
-        marked = replace(self, tail=self.approximate + self.tail, header=self.approximate_header)
-        return marked if is_approximate else self
+    def adapted(self, layout: ResultLayout) -> "LineFormat":
+        """With the tail and the header that a result needs."""
+        start = self.header.removesuffix("\n")
+        headings = "".join(self.measure_heading(one.name) for _, one in self.further(layout))
+        header = self.approximate_header if layout.approximate else self.header
+        tail = self.approximate * layout.approximate + self.tail
+        return replace(self, tail=tail, header=header.replace(start, start + headings, 1))
+
+    def further(self, layout: ResultLayout) -> list[tuple[int, AskedMeasure]]:
+        """The measures that the line does not hold anyway, each with its column."""
+        held = {"utility": True, "support": self.before_support, "length": self.before_length}
+        return [pair for pair in enumerate(layout.measures) if not held.get(pair[1].name)]
 
 
 def printable(label: str) -> str:
@@ -72,9 +89,9 @@ class _Pieces(Record):
 
 
 class LineWriter:
-    def __init__(self, line: LineFormat, labels: Sequence[str], places: int) -> None:
-        self._line, self._labels, self._places = line, labels, places
-        self._unspent = len(labels) // 4  # items to write before quoting every label pays
+    def __init__(self, line: LineFormat, layout: ResultLayout) -> None:
+        self._line, self._layout, self._labels = line, layout, layout.labels
+        self._unspent = len(layout.labels) // 4  # items to write before quoting every label pays
 
     @cached_property
     def _pieces(self) -> tuple[_Pieces, Array, int]:
@@ -90,7 +107,7 @@ class LineWriter:
             starts=np.concatenate([[0], sizes.cumsum()]),
             short_labels=short_labels.view(np.int64).ravel(),
             separator_size=len(line.separator.encode()),
-            places=self._places,
+            places=self._layout.places,
         )
         return pieces, sizes, int(sizes[_FIRST_LABEL:].max())
 
@@ -99,18 +116,46 @@ class LineWriter:
         self._unspent -= len(items)
         if self._unspent > 0:
             used, own = np.unique(items, return_inverse=True)
-            few = LineWriter(self._line, [self._labels[item] for item in used], self._places)
+            few = LineWriter(
+                self._line, replace(self._layout, labels=[self._labels[item] for item in used])
+            )
             starts = itemsets.starts - itemsets.starts[0]
             return few.encode(replace(itemsets, starts=starts, items=own.astype(np.int32)), spare)
         pieces, sizes, widest = self._pieces
         names = widest * len(items) if widest <= 32 else int(sizes[_FIRST_LABEL:][items].sum())
         fixed = int(sizes[:_FIRST_LABEL].sum()) + _NUMBERS
-        room = names + fixed * len(itemsets) + 8
+        values, ends = self._values(itemsets)
+        room = names + fixed * len(itemsets) + len(values) + 8
         text = spare.take(room) if spare else np.empty(room, np.uint8)
         size = _format(
-            pieces, itemsets.starts, itemsets.items, itemsets.utilities, itemsets.supports, text
+            pieces,
+            itemsets.starts,
+            itemsets.items,
+            itemsets.utilities,
+            itemsets.supports,
+            values,
+            ends,
+            text,
         )
         return text[:size].data
+
+    def _values(self, itemsets: Itemsets) -> tuple[Array, Array]:
+        """The text of all the itemsets' measures, and where each itemset's starts."""
+        columns = []
+        for column, measure in self._line.further(self._layout):
+            assert self._line.before_measure
+            before, numbers = (
+                self._line.before_measure(measure.name),
+                self._layout.numbers(itemsets, column),
+            )
+            spelt = {
+                number: f"{before}{number:{'f' * isinstance(number, Decimal)}}".encode()
+                for number in set(numbers)
+            }
+            columns.append(map(spelt.__getitem__, numbers))
+        texts = list(map(b"".join, zip(*columns, strict=True)))
+        ends = np.cumsum([0, *map(len, texts)]) if texts else np.empty(0, np.int64)
+        return np.frombuffer(b"".join(texts) + bytes(8), np.uint8), ends
 
 
 def _put(letters: Bytes, start: int, end: int, text: Bytes, at: int) -> int:
@@ -165,7 +210,14 @@ def _put_long(text: Bytes, at: int, number: int, least_digits: int) -> int:
 
 @kernel
 def _format(
-    pieces: _Pieces, starts: Int64s, items: Int32s, utilities: Int64s, supports: Int64s, text: Bytes
+    pieces: _Pieces,
+    starts: Int64s,
+    items: Int32s,
+    utilities: Int64s,
+    supports: Int64s,
+    values: Bytes,
+    value_starts: Int64s,
+    text: Bytes,
 ) -> int:
     letters, bounds, places = pieces.letters, pieces.starts, pieces.places
     labels, short_labels, separator = (
@@ -195,6 +247,8 @@ def _format(
             if before_length < tail:
                 at = _put(letters, before_length, tail, text, at)
                 at = _put_digits(text, at, starts[index + 1] - starts[index])
+        if len(value_starts):
+            at = _put(values, value_starts[index], value_starts[index + 1], text, at)
         at = _put(letters, tail, tail_end, text, at)
     return at
 

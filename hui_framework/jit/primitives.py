@@ -46,6 +46,23 @@ def as_truth(answer: Any) -> bool:
     return bool(answer)
 
 
+FLOAT, WHOLE = 0, -1  # in place of a denominator
+
+
+def as_value(answer: Any) -> tuple[int, int]:
+    """A measure's answer as two words: see data/values.py."""
+    if (
+        isinstance(answer, tuple)
+        and [isinstance(one, int | np.integer) for one in answer] == [True] * 2
+    ):
+        if answer[1] <= 0:
+            raise ZeroDivisionError("the denominator of a measure must be above zero")
+        return int(answer[0]), int(answer[1])
+    if isinstance(answer, int | np.integer | np.bool_):
+        return int(answer), WHOLE
+    return float_bits(as_number(answer)), FLOAT
+
+
 def not_a_number(kind: object) -> WrongAnswerError:
     return WrongAnswerError(f"must return a number on every path, not {kind}.")
 
@@ -146,6 +163,15 @@ def bit_length(word: int) -> int:
 
 def float_bits(value: float) -> int:
     return int(np.float64(value).view(np.int64))
+
+
+def bits_float(bits: int) -> float:
+    return float(np.int64(bits).view(np.float64))
+
+
+def is_product_below(first: int, second: int, third: int, fourth: int) -> bool:
+    """Whether the product of the first two is below that of the others, with no overflow."""
+    return int(first) * int(second) < int(third) * int(fourth)
 
 
 def load_word(text: Array, index: int) -> int:

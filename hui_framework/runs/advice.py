@@ -4,19 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 
+from hui_framework.compose.algorithm import Algorithm
+from hui_framework.compose.asking import SHAPES
 from hui_framework.compose.config import load_algorithm
 from hui_framework.data.database import Catalog, Database, in_own_units
 from hui_framework.data.itemsets import Itemsets
 from hui_framework.data.query import Query
+from hui_framework.data.selection import holding
 from hui_framework.engine.answering import Answering, local_runs
+from hui_framework.engine.measuring import MeasurePlan
 from hui_framework.engine.program import Program
-from hui_framework.errors import TimeLimitError, count_of
+from hui_framework.errors import InputError, TimeLimitError, count_of
 from hui_framework.runs.budget import Budget
 from hui_framework.support.arguments import UNLIMITED
 
 _PATIENCE = 2.0  # seconds spent looking for the best utility
 _LONG_BASKET = 15  # items: its subsets alone are tens of thousands
 _FEWEST_FOR_NOISE = 10
+_FEW_ITEMSETS = 10**8  # trying this many takes seconds
 
 
 def best_itemsets(
@@ -32,7 +37,10 @@ def best_itemsets(
 
 
 def on_empty(database: Catalog, query: Query, threads: int) -> str:
-    relaxed = replace(query, threshold=1, top=1, closed=False, maximal=False)
+    if query.limits_measures or query.generators:
+        return "No itemset with a utility above zero keeps to all the limits. Loosen them."
+    relaxed = replace(query, threshold=1, top=1, measures=(), rank=None, is_filtered=False)
+    relaxed = replace(relaxed, closed=False, maximal=False, minimal=False, skyline=False)
     within = "" if relaxed == Query(top=1) else " within the constraints"
     best = None
     if isinstance(database, Database):
@@ -52,9 +60,30 @@ def on_empty(database: Catalog, query: Query, threads: int) -> str:
     )
 
 
+def require_a_limit(algorithm: Algorithm, query: Query, database: Catalog) -> None:
+    """Refuse a query about measures that would have to try every itemset of large data."""
+    is_open = query.threshold == query.min_support == 1 and query.max_length == UNLIMITED
+    ranks_by_utility = query.can_rise and not query.rank
+    if not (is_open and query.measures) or ranks_by_utility or query.is_condensed or query.minimal:
+        return
+    if MeasurePlan(algorithm, query, bool(database.losses)).prunes:
+        return
+    if isinstance(database, Database):
+        lengths = np.diff(holding(database, query.include).starts)
+        if (2.0 ** lengths.clip(max=64)).sum() <= _FEW_ITEMSETS:
+            return
+    names = " and ".join(
+        one.name for one in query.measures if one.is_limited or one.name == query.rank
+    )
+    raise InputError(
+        f"Nothing limits this search, as no trend or bound of {names or 'a measure'} rules "
+        "itemsets out. Add --min-utility, --min-support or --max-length."
+    )
+
+
 def _flooding_baskets(database: Database, query: Query) -> str:
     lengths = np.diff(database.starts)
-    gains = database.row_sums(np.maximum(database.utilities, 0))
+    gains = database.transaction_gains()
     rich = np.flatnonzero((gains >= query.threshold) & (lengths >= _LONG_BASKET))
     if not len(rich) or query.min_support > 1 or query.top:
         return ""
@@ -72,7 +101,7 @@ def on_too_many(database: Catalog, query: Query, streams: bool) -> str:
     options = {
         "a lower --top" if query.top else "--top 20": True,
         "a higher --min-utility": True,
-        "--closed": not query.is_condensed,
+        "--closed": not any(getattr(query, shape) for shape in SHAPES),
         "--max-length 3": query.max_length == UNLIMITED,
         "--min-support 2": query.min_support == 1,
     }

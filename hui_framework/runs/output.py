@@ -5,7 +5,7 @@ import os
 import stat
 import sys
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -16,6 +16,7 @@ from hui_framework.compose.registry import Registry
 from hui_framework.data.itemsets import Itemsets
 from hui_framework.errors import DISK_FULL, InputError, LimitError, is_out_of_memory, suggest
 from hui_framework.io.formats import Format
+from hui_framework.io.result_layout import ResultLayout
 from hui_framework.io.text import LineWriter
 from hui_framework.support.files import descriptor_behind, whole_file
 from hui_framework.support.parallel import Spare, even_ranges, in_order
@@ -24,14 +25,14 @@ _PART_VOLUME = 1 << 17  # items
 
 
 class Writer:
-    def __init__(
-        self, file: BinaryIO, format: Format, labels: Sequence[str], places: int, approximate: bool
-    ) -> None:
-        self._file, self._format, self._about = file, format, (labels, places, approximate)
+    def __init__(self, file: BinaryIO, format: Format, layout: ResultLayout) -> None:
+        self._file, self._format, self._layout = file, format, layout
         self._lock, self._spare, self._lines = threading.Lock(), Spare(np.uint8), None
         if format.lines:
-            line = format.lines(labels).marked(approximate)
-            self._lines, self._header = LineWriter(line, labels, places), line.header.encode()
+            line = format.lines(layout.labels).adapted(layout)
+            if line.further(layout) and not line.before_measure:
+                raise InputError(f"The format {format.name} cannot hold measures. Write another.")
+            self._lines, self._header = LineWriter(line, layout), line.header.encode()
 
     def write(self, itemsets: Itemsets) -> None:
         """Stream lines. Any thread may call this."""
@@ -44,7 +45,7 @@ class Writer:
             from hui_framework.io.arrow import result_table
 
             assert self._format.write
-            self._format.write(result_table(itemsets, *self._about), self._file)
+            self._format.write(result_table(itemsets, self._layout), self._file)
             return
         ranges = even_ranges(itemsets.starts, len(itemsets.items) // _PART_VOLUME)
         parts = [itemsets.part(first, last) for first, last in ranges if first < last]
@@ -81,9 +82,9 @@ class Output:
             require_writable(path)
 
     @contextmanager
-    def open(self, labels: Sequence[str], places: int, approximate: bool) -> Iterator[Writer]:
+    def open(self, layout: ResultLayout) -> Iterator[Writer]:
         with writing(self.path) as file:
-            yield Writer(file, self.format, labels, places, approximate)
+            yield Writer(file, self.format, layout)
 
 
 @contextmanager

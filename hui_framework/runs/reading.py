@@ -36,9 +36,9 @@ def read(data: Data, *, threads: int | None = None, **table: Any) -> Database:
             plainly those of a table.
         threads: How many threads to use. By default it is one for each core.
         **table: For a sales table, the columns `transaction` and `item` (each a name or a list),
-            `utility`, `quantity`, `price`, `cost`, `discount`, `discount_rate` and `label`; a table
-            of `profits`; and `sheet`, `decimal`, `encoding` and `skip_bad_rows`. docs/tables.md
-            describes each.
+            `utility`, `quantity`, `price`, `cost`, `discount`, `discount_rate`, `label` and
+            `period`; a table of `profits`; and `sheet`, `decimal`, `encoding` and `skip_bad_rows`.
+            docs/tables.md describes each.
     """
     options, threads = table_options(table), thread_count(threads)
     if isinstance(data, Database):

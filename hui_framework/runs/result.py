@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import importlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from functools import partial
 from html import escape
@@ -12,7 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple, overload
 
 from hui_framework.data.itemsets import Itemsets
+from hui_framework.data.values import in_units
 from hui_framework.errors import InputError
+from hui_framework.io.result_layout import ResultLayout, rounded
 from hui_framework.io.sources import PathLike
 from hui_framework.runs.output import Output
 from hui_framework.support.parallel import thread_count
@@ -27,17 +29,30 @@ class Itemset(NamedTuple):
     utility: int | Decimal  # a Decimal when the data has decimal places
     support: int
 
+    @property
+    def measures(self) -> Mapping[str, int | Decimal | float]:
+        """The value of each measure that the query named."""
+        return getattr(self, "_measures", {})
+
+
+class _MeasuredItemset(Itemset):
+    """It has room for more than its three fields, and still unpacks into those."""
+
+    _measures: dict[str, int | Decimal | float]
+
+    def __repr__(self) -> str:
+        return f"{Itemset(*self)!r}"[:-1] + f", measures={self._measures})"
+
 
 class Result(Sequence[Itemset]):
-    """Itemsets by utility descending, then shorter first, then by items.
+    """Itemsets, the best first: by any `rank`, then by utility, then by length and by items.
 
     They are held as `columns`. A Python object is made only for an itemset that is asked for.
     """
 
-    def __init__(
-        self, columns: Itemsets, labels: Sequence[str], places: int, stats: dict[str, Any]
-    ) -> None:
-        self.columns, self.labels, self.places, self.stats = columns, labels, places, stats
+    def __init__(self, columns: Itemsets, layout: ResultLayout, stats: dict[str, Any]) -> None:
+        self.columns, self.layout, self.stats = columns, layout, stats
+        self.labels, self.places = layout.labels, layout.places
 
     def __len__(self) -> int:
         return len(self.columns)
@@ -71,7 +86,14 @@ class Result(Sequence[Itemset]):
         if self.places:
             utilities = map(Decimal, map(f"{{}}e-{self.places}".format, utilities))
         rows = zip(self._items_of(part), utilities, part.supports.tolist(), strict=True)
-        return map(partial(tuple.__new__, Itemset), rows)
+        if not self.layout.measures:
+            return map(partial(tuple.__new__, Itemset), rows)
+        names = [measure.name for measure in self.layout.measures]
+        columns = (self.layout.numbers(part, column) for column in range(len(names)))
+        itemsets = list(map(_MeasuredItemset._make, rows))
+        for itemset, *values in zip(itemsets, *columns, strict=True):
+            itemset._measures = dict(zip(names, values, strict=True))
+        return iter(itemsets)
 
     def __repr__(self) -> str:
         kind = "approximate " if self.approximate else ""
@@ -80,18 +102,18 @@ class Result(Sequence[Itemset]):
     @property
     def approximate(self) -> bool:
         """Whether a lossy rule may have dropped itemsets."""
-        return bool(self.stats["approximate"])
+        return self.layout.approximate
 
     def write(self, path: PathLike, format: str | None = None) -> None:
         """Write a file, whole or not at all, in the format of its extension."""
-        with Output(Path(path), format).open(self.labels, self.places, self.approximate) as writer:
+        with Output(Path(path), format).open(self.layout) as writer:
             writer.finish(self.columns, thread_count(None))
 
     def to_arrow(self) -> Any:
-        """Columns items, utility, support and length. Utilities stay exact."""
+        """Columns items, utility, support, length and each measure. Utilities stay exact."""
         from hui_framework.io.arrow import result_table
 
-        return result_table(self.columns, self.labels, self.places, self.approximate)
+        return result_table(self.columns, self.layout)
 
     def to_polars(self) -> Any:
         return _library("polars").from_arrow(self.to_arrow())
@@ -101,18 +123,35 @@ class Result(Sequence[Itemset]):
         pandas, table = _library("pandas"), self.to_arrow()
         if self.places:
             table = table.set_column(1, "utility", [self.columns.utilities / 10**self.places])
+        for column, measure in enumerate(self.layout.measures):
+            if places := self.layout.places_of(column):
+                floats = in_units(self.columns.values[:, column], places)
+                table = table.set_column(
+                    table.column_names.index(measure.name), measure.name, [floats]
+                )
         frame = table.drop_columns("items").to_pandas()
         frame.insert(0, "items", pandas.Series(list(self._items_of(self.columns)), dtype=object))
         return frame
 
+    def shown_numbers(self, count: int) -> tuple[list[str], list[list[str]]]:
+        """For a person to read: the headings of the numbers, and those of the first itemsets."""
+        names = [one.name for one in self.layout.measures if one.name not in ("utility", "support")]
+        rows = [(*one[1:], *map(one.measures.__getitem__, names)) for one in self[:count]]
+        return ["utility", "support", *names], [list(map(rounded, row)) for row in rows]
+
     def _repr_html_(self) -> str:
-        rows = "".join(
-            f"<tr><td style='text-align: left'>{escape(', '.join(itemset.items))}</td>"
-            f"<td>{itemset.utility:,}</td><td>{itemset.support:,}</td></tr>"
-            for itemset in self[:_ROWS_IN_NOTEBOOK]
+        names, numbers = self.shown_numbers(_ROWS_IN_NOTEBOOK)
+
+        def row(tag: str, items: str, cells: list[str]) -> str:
+            rest = "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells)
+            return f"<tr><{tag} style='text-align: left'>{escape(items)}</{tag}>{rest}</tr>"
+
+        body = (
+            row("td", ", ".join(one.items), cells)
+            for one, cells in zip(self, numbers, strict=False)
         )
-        head = "<tr><th style='text-align: left'>items</th><th>utility</th><th>support</th></tr>"
-        return f"<table>{head}{rows}</table><p>{escape(repr(self)[1:-1])}</p>"
+        table = row("th", "items", names) + "".join(body)
+        return f"<table>{table}</table><p>{escape(repr(self)[1:-1])}</p>"
 
 
 def _library(name: str) -> Any:

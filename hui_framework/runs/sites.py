@@ -11,6 +11,7 @@ from hui_framework.data.query import Query
 from hui_framework.engine.answering import AnyRun, local_runs
 from hui_framework.engine.program import Program
 from hui_framework.errors import InputError
+from hui_framework.io.result_layout import ResultLayout
 from hui_framework.runs.output import Output
 from hui_framework.runs.reading import Data, read
 
@@ -36,9 +37,9 @@ class ThisMachine:
         return read(data, threads=self.threads, **table)
 
     def open(
-        self, output: Output, data: Catalog, stream: bool
+        self, output: Output, layout: ResultLayout, stream: bool
     ) -> AbstractContextManager[AnyWriter]:
-        return output.open(data.labels, data.places, bool(self.program.algorithm.lossy_rules()))
+        return output.open(layout)
 
     def runs(self, data: Catalog, query: Query) -> Callable[[], AnyRun]:
         assert isinstance(data, Database)

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from hui_framework.errors import InputError
 from hui_framework.jit import Array
 from hui_framework.sales.columns import changes, end_to_end
-from hui_framework.sales.identifiers import TextColumn
+from hui_framework.sales.identifiers import TextColumn, shared_codes
 from hui_framework.sales.order_lines import OrderLines
 from hui_framework.sales.vocabulary import is_a, plain
 
@@ -95,3 +95,19 @@ def require_one_occasion(
             f"If they do not, give --transaction {key!r}."
         )
     return {name: own for name, (own, _) in found.items()}
+
+
+def order_periods(sheets: Sequence[OrderLines], orders: Array, ids: Any, source: str) -> Array:
+    """By order: its period, if all are whole numbers, or else the period's place among them all."""
+    rows, texts = shared_codes([lines.texts["period"] for lines in sheets])
+    if pc.all(pc.match_substring_regex(texts, r"^\d{1,18}$")).as_py():
+        numbers = texts.cast(pa.int64()).to_numpy()
+    else:
+        numbers = pc.rank(texts).to_numpy().astype(np.int64) - 1
+    periods, torn = _one_for_each_order(orders, len(ids), numbers[rows] + 1)
+    if len(torn):
+        raise InputError(
+            f"{source}: the order {ids[torn[0]].as_py()!r} has lines in two periods. Correct them, "
+            "or make that column part of the order's key with a second --transaction."
+        )
+    return periods - 1

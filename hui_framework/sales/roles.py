@@ -39,7 +39,9 @@ def with_roles(sheets: Iterable[Sheet], options: TableOptions) -> Iterator[tuple
 
 
 def _choose(sheet: Sheet, options: TableOptions) -> Roles:
-    optional = [role for role in ("discount", "discount_rate", "label") if options.columns(role)]
+    optional = [
+        role for role in ("discount", "discount_rate", "label", "period") if options.columns(role)
+    ]
     columns = {
         role: [find_column(sheet, role, name) for name in options.columns(role)]
         or [find_column(sheet, role, None)]

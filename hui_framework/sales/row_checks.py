@@ -100,7 +100,9 @@ class RowChecks:
                 is_bad = part.is_empty & (not may_be_empty)
                 if role in self._suspect:
                     is_bad |= matching(part.cells, artefacts.ERROR)
-                    is_bad |= matching(part.cells, artefacts.NO_ORDER) & (role == "transaction")
+                    is_bad |= matching(part.cells, artefacts.NO_ORDER) & (
+                        role in ("transaction", "period")
+                    )
                 found.append((role, index, part, is_bad))
         if len(self._texts["item"]) > 1:
             key = self.keys["item"].respelt('^""$', "")
@@ -175,7 +177,7 @@ class RowChecks:
         if matching(pa.array([cell]), artefacts.ERROR)[0]:
             return f"{cell!r} is a spreadsheet's error"
         if isinstance(column, TextColumn):
-            return f"{cell!r} stands for no order"
+            return f"{cell!r} stands for no {'period' if flaw.role == 'period' else 'order'}"
         cause = f"{cell!r} is not a number"
         if any(fits[index] for fits in column.fits.values()):
             cause += f" with the decimal mark {self.marks[flaw.role]!r} of the other cells"

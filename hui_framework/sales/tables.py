@@ -25,7 +25,7 @@ from hui_framework.sales.joining import (
     require_one_currency,
     require_same_spelling,
 )
-from hui_framework.sales.occasions import occasions_of, require_one_occasion
+from hui_framework.sales.occasions import occasions_of, order_periods, require_one_occasion
 from hui_framework.sales.order_lines import OrderLines, read_lines
 from hui_framework.sales.profits import Profits
 from hui_framework.sales.roles import Roles, with_roles
@@ -50,12 +50,17 @@ class Sales:
     currencies: dict[str, str]
     occasions: dict[str, Array]  # by column name, and then by transaction
     is_converted: bool
+    columns: dict[str, Array]  # as in `Database`
 
     def database(
         self, labels: Sequence[str], item_of: Array, source: str, threads: int
     ) -> Database:
         parts = grouped(self.transactions, len(self.ids), self.items, self.digits, self.places)
-        return replace(assemble(parts, labels, item_of, source, threads), transaction_ids=self.ids)
+        return replace(
+            assemble(parts, labels, item_of, source, threads),
+            transaction_ids=self.ids,
+            columns=self.columns,
+        )
 
 
 def read_tables(
@@ -114,6 +119,7 @@ def load_sales(
         {code: place for part in named for code, place in part.items()},
         occasions,
         is_converted,
+        {"period": order_periods(lines, transactions, ids, source)} if options.period else {},
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from hui_framework.compose.asking import QUERY_OPTIONS, measures_among, parse_query
 from hui_framework.compose.config import (
     DEFAULT_ALGORITHM,
     AlgorithmSource,
@@ -11,9 +12,10 @@ from hui_framework.compose.config import (
     require_exact,
 )
 from hui_framework.compose.registry import PluginSource
-from hui_framework.data.query import Amount, Level
+from hui_framework.data.query import Amount
 from hui_framework.engine.program import Program
 from hui_framework.runs.reading import Data, read
+from hui_framework.support.arguments import as_list
 from hui_framework.testing.checking import DEFAULT_CASES, check, check_subject
 from hui_framework.testing.compositions import Subject, Target, subjects_of
 from hui_framework.testing.trace_views import SearchTree
@@ -25,11 +27,11 @@ __all__ = ["check", "plugin_tests", "trace"]
 def trace(
     data: Data,
     *,
-    min_utility: Amount,
+    min_utility: Amount | None = None,
     algorithm: AlgorithmSource = DEFAULT_ALGORITHM,
     plugins: PluginSource | Iterable[PluginSource] = (),
     set: Settings = (),
-    **table: Any,
+    **options: Any,
 ) -> SearchTree:
     """Record the search of small data: each candidate, its measures and the rule that cut it.
 
@@ -39,16 +41,14 @@ def trace(
         algorithm: An algorithm's name, a YAML file, or a dict with the keys of one.
         plugins: Python files, modules or decorated objects that hold further components.
         set: Changes to the algorithm, as a dict or as "KEY=VALUE" texts.
-        **table: The options of `hui.read`, for a sales table.
+        **options: The rest of the query, as `hui.mine` takes it, and the options of `hui.read`.
     """
-    level, chosen = (
-        Level.parse(min_utility, "--min-utility"),
-        load_algorithm(algorithm, plugins, set),
-    )
-    database = read(data, **table)
+    asked = {key: options.pop(key) for key in QUERY_OPTIONS if key in options}
+    chosen = load_algorithm(algorithm, [*as_list(plugins), *measures_among(asked)], set)
+    query_for = parse_query(chosen, min_utility=min_utility, **asked)
+    database = read(data, **options)
     require_exact(chosen, database)
-    threshold = level.threshold(database)
-    return SearchTree(record_search(Program(chosen), database, threshold))
+    return SearchTree(record_search(Program(chosen), database, query_for(database)))
 
 
 def plugin_tests(*targets: Target, cases: int = DEFAULT_CASES) -> Callable[[Subject], None]:

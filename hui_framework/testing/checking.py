@@ -14,11 +14,13 @@ from hui_framework.data.query import Query
 from hui_framework.engine.answering import Answering, local_runs
 from hui_framework.engine.program import Program
 from hui_framework.errors import PluginError, count_of
+from hui_framework.io.result_layout import ResultLayout
 from hui_framework.jit.kernels import CompileError
 from hui_framework.runs.result import Result
 from hui_framework.testing.cases import Case, random_case
 from hui_framework.testing.compositions import Subject, Target, subjects_of
 from hui_framework.testing.counterexample import Fault, describe
+from hui_framework.testing.measure_faults import describe_measure, try_measure
 from hui_framework.testing.oracle import brute_force
 from hui_framework.testing.shrinking import shrink
 
@@ -95,6 +97,14 @@ def check_subject(subject: Subject, cases: int, seed: int) -> Verdict:
     verdict, found, expected = Verdict(subject.title), 0, 0
     faults: list[tuple[Program, Case, Fault]] = []
     first = None
+
+    def attempt(
+        program: Program, case: Case
+    ) -> tuple[Fault | None, dict[str, int], tuple[int, int]]:
+        if subject.measure:
+            return *try_measure(program, subject.measure, case), (0, 0)
+        return _try(program, case)
+
     for name, algorithms in subject.groups.items():
         programs = [first := Program(algorithm, linked_as=first) for algorithm in algorithms]
         count = max(len(programs), -(-cases // len(subject.groups)))
@@ -107,21 +117,24 @@ def check_subject(subject: Subject, cases: int, seed: int) -> Verdict:
             case = random_case(zlib.crc32(f"{seed} {name} {index}".encode()), losses, items, rows)
             if index >= count // 3 and index % 7 == 0:  # past 32 bits
                 case = case.scaled(2**33 + 1)
-            fault, pruned, counts = _try(program, case)
+            fault, pruned, counts = attempt(program, case)
             verdict.cases, verdict.with_losses = verdict.cases + 1, verdict.with_losses or losses
             verdict.fired.update({rule: pruned.get(rule, 0) for rule in subject.must_fire})
             found, expected = found + counts[0], expected + counts[1]
             if fault:
-                small = shrink(case, fault, lambda smaller: _try(program, smaller)[0])  # noqa: B023
+                small = shrink(case, fault, lambda smaller: attempt(program, smaller)[0])  # noqa: B023
                 faults.append((program, *small))
                 if len(small[0].transactions) <= _SMALL_ENOUGH or len(faults) == _MOST_SHRUNK:
                     break
         if faults:
             program, case, fault = min(faults, key=lambda failed: len(failed[1].transactions))
+            verdict.counterexample = case
+            if subject.measure:
+                verdict.failure = describe_measure(case, fault)
+                return verdict
             # Ten times the utilities leave room for a threshold just below the tie.
             below = Case(case.scaled(10).transactions, 10 * case.min_utility - 1)
             only_at_tie = not _try(program, below)[0]
-            verdict.counterexample = case
             verdict.failure = describe(program, case, fault, only_at_tie)
             return verdict
     verdict.untested = [rule for rule in subject.must_fire if not verdict.fired[rule]]
@@ -136,7 +149,7 @@ def _try(program: Program, case: Case) -> tuple[Fault | None, dict[str, int], tu
     query = Query(case.min_utility)
     answering = Answering(local_runs(program, database, query, 1), query)
     try:
-        result = Result(answering.answer(), database.labels, 0, {})
+        result = Result(answering.answer(), ResultLayout(database.labels, 0), {})
     except CompileError:
         raise
     except PluginError as error:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -23,6 +23,8 @@ from hui_framework.errors import InputError, suggest
 
 Target: TypeAlias = PluginSource | AlgorithmSource
 
+_MEASURED_WITH = ("fold", "fhn", "d2hup", "efim", "huiniv-mine")  # each search and structure
+
 
 @dataclass(frozen=True)
 class Subject:
@@ -31,6 +33,7 @@ class Subject:
     title: str
     groups: dict[str, list[Algorithm]]
     must_fire: tuple[str, ...]  # the rules that are untested unless they prune
+    measure: str | None = None  # the one that it is, or that it prunes for
 
 
 def subjects_of(
@@ -46,11 +49,19 @@ def subjects_of(
     ):
         algorithm = load_algorithm(target, plugins, settings)  # type: ignore[arg-type]
         own = [choice for choice in algorithm.choices() if not is_built_in(choice.component)]
+        named = {choice.name for choice in own}
+        own += [
+            one for one in algorithm.on_call if one.component.of in named and one.name not in named
+        ]
         whole = Subject(f"the algorithm '{algorithm.name}'", {"as written": [algorithm]}, ())
-        return [*(_subject(choice, registry, algorithm.sources) for choice in own), whole]
-    if is_text and suffix != ".py":
+        return [*(_subject(choice, registry, algorithm.sources, own) for choice in own), whole]
+    components: list[Any]
+    if is_text and target in registry.measures:
+        about = (one for one in registry.components.values() if getattr(one, "of", "") == target)
+        components = [registry.measures[str(target)], *about]
+    elif is_text and suffix != ".py":
         if target not in registry.components:
-            names = [*registry.components, *registry.algorithms]
+            names = [*registry.components, *registry.measures, *registry.algorithms]
             raise InputError(
                 f"No plugin or algorithm is named {str(target)!r}. {suggest(target, names)}"
             )
@@ -64,11 +75,33 @@ def subjects_of(
             raise InputError(f"--set {key}: give NAME.PARAMETER=VALUE. {suggest(owner, values)}")
         values[owner][parameter] = value
     sources = tuple(registry.brought)
-    return [_subject(choose(item, values[item.name]), registry, sources) for item in components]
+    choices = [choose(item, values[item.name]) for item in components]
+    return [_subject(choice, registry, sources, choices) for choice in choices]
 
 
-def _subject(choice: Choice[Any], registry: Registry, sources: tuple[Any, ...]) -> Subject:
+def _measure_subject(
+    choice: Choice[Any], sources: tuple[Any, ...], beside: list[Choice[Any]]
+) -> Subject:
+    """A measure is tried without its rules, and each of those alone, to tell which is to blame."""
     component = choice.component
+    name, own = component.of or component.name, (choice,) * bool(component.of)
+    given = tuple(one for one in beside if one.component.kind == "measure" and one.name == name)
+    groups = {}
+    for preset in _MEASURED_WITH:
+        base = load_algorithm(preset, sources)
+        measures = [one for one in base.on_call if one.component.kind == "measure"]
+        if any(one.name == name and one.component.when for one in measures):
+            return Subject(str(component), {}, (component.name,))  # no query here calls for it
+        groups[preset] = [replace(base, measures=given, on_call=(*measures, *own))]
+    return Subject(str(component), groups, (component.name,) * len(own), name)
+
+
+def _subject(
+    choice: Choice[Any], registry: Registry, sources: tuple[Any, ...], beside: list[Choice[Any]]
+) -> Subject:
+    component = choice.component
+    if component.kind == "measure" or getattr(component, "of", None):
+        return _measure_subject(choice, sources, beside)
     built_in = [item for item in registry.components.values() if is_built_in(item)]
 
     def options(kind: str) -> list[Choice[Any]]:
@@ -86,6 +119,7 @@ def _subject(choice: Choice[Any], registry: Registry, sources: tuple[Any, ...]) 
         if isinstance(item, Rule) and item.kind != "order" and item.signs == "any"
         # A shortcut would hide nodes from the subject, and preparing tables would slow each case.
         if item is not component and item.moment != "shortcut" and not item.prepare
+        if item.kind != "measure" and not item.of
     ]
     groups, refusals = {}, []
     for search, structure in product(options("search"), options("structure")):

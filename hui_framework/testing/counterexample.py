@@ -10,6 +10,7 @@ from textwrap import indent
 
 from hui_framework.compose.algorithm import Algorithm
 from hui_framework.data.mappings import read_mappings
+from hui_framework.data.query import Query
 from hui_framework.engine.program import Program
 from hui_framework.testing.cases import Case
 from hui_framework.testing.oracle import brute_force
@@ -27,7 +28,7 @@ class Fault:
 def describe(program: Program, case: Case, fault: Fault, only_at_tie: bool) -> str:
     algorithm = program.algorithm
     utility, support = brute_force(case.transactions).get(fault.itemset, (0, 0))
-    itemset = _braced(sorted(fault.itemset))
+    itemset = braced(sorted(fault.itemset))
     truth = f"utility {utility} and support {support}"
     headline, detail = {
         "lost": ("loses an itemset.", f"Lost: {itemset}, with {truth}."),
@@ -39,17 +40,14 @@ def describe(program: Program, case: Case, fault: Fault, only_at_tie: bool) -> s
         "repeated": ("repeats an itemset.", f"Repeated: {itemset}."),
         "error": ("raises an error.", fault.message),
     }[fault.kind]
-    rows = (
-        f"T{number}  " + "  ".join(f"{item}={value}" for item, value in row.items())
-        for number, row in enumerate(case.transactions, 1)
-    )
+    rows = listed(case)
     lines = [
         f"Smallest database found, with a minimum utility of {case.min_utility}:",
         indent("\n".join(rows), "  "),
         detail,
     ]
     if fault.kind == "lost":
-        trace = record_search(program, read_mappings(case.transactions, 1), case.min_utility)
+        trace = record_search(program, read_mappings(case.transactions, 1), Query(case.min_utility))
         lines += _blame(trace, fault.itemset, utility)
         lines += _hints(case, only_at_tie and utility == case.min_utility)
     lines += [
@@ -65,7 +63,12 @@ def describe(program: Program, case: Case, fault: Fault, only_at_tie: bool) -> s
     return f"{headline}\n\n" + indent("\n".join(lines), "  ")
 
 
-def _braced(labels: Iterable[str]) -> str:
+def listed(case: Case) -> Iterator[str]:
+    for number, row in enumerate(case.transactions, 1):
+        yield f"T{number}  " + "  ".join(f"{item}={value}" for item, value in row.items())
+
+
+def braced(labels: Iterable[str]) -> str:
     return "{" + ", ".join(labels) + "}"
 
 
@@ -91,13 +94,13 @@ def _blame(trace: Trace, itemset: frozenset[str], utility: int) -> Iterator[str]
     against = f"against the true utility of {utility}."
     lost = {labels.index(label) for label in itemset}
     for visit, cut in _cuts_over(trace, lost)[:1]:
-        node = _braced(labels[item] for item in visit.path)
+        node = braced(labels[item] for item in visit.path)
         yield f"'{cut.rule}' fired at the node {node}, with {cut.scope} scope."
         if cut.rule in visit.seen:
             yield f"Its bound there was {visit.seen[cut.rule]}, {against}"
         elif visit.seen:
             seen = ", ".join(f"{name} {value}" for name, value in visit.seen.items())
-            yield f"It saw {seen} and threshold {trace.threshold}, {against}"
+            yield f"It saw {seen} and threshold {trace.query.threshold}, {against}"
         if cut.scope == "item" and len(lost) > len(visit.path):
             siblings = (
                 trace.visits.get((*visit.path[:-1], item)) for item in lost - set(visit.path)

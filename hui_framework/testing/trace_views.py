@@ -10,6 +10,7 @@ from xml.etree import ElementTree
 from hui_framework.data.database import in_own_units
 from hui_framework.errors import count_of
 from hui_framework.io.text import printable
+from hui_framework.testing.plain_measures import PlainMeasure, as_number
 from hui_framework.testing.tracing import Path, Trace, Visit
 
 _EFFECTS = {
@@ -41,6 +42,15 @@ class SearchTree:
             dict(zip(items.tolist(), utilities.tolist(), strict=True))
             for items, utilities in trace.database.transactions()
         ]
+        choices = trace.algorithm.measures_for(trace.query)
+        self._measures = [
+            PlainMeasure(choice, trace.database, trace.query)
+            for choice in choices[: len(trace.query.measures)]
+        ]
+        # A measure that is no money, and its bounds, are not in the data's units.
+        plain = {"support", *(one.name for one in choices if not one.component.money)}
+        rules = (*trace.algorithm.rules, *trace.algorithm.on_call)
+        self._unscaled = plain | {one.name for one in rules if one.component.of in plain}
         self._reported = {frozenset(itemset.items) for itemset in trace.result}
         boxes: dict[Path, _Box] = {}
         for path, visit in sorted(trace.visits.items(), key=lambda pair: _rank(pair[1])):
@@ -52,7 +62,12 @@ class SearchTree:
     def _box(self, visit: Visit) -> _Box:
         labels, path = self.trace.database.labels, visit.path
         rows = [row for row in self._rows if all(item in row for item in path)]
-        facts = {"utility": sum(row[item] for row in rows for item in path), "support": len(rows)}
+        facts: dict[str, Any] = {
+            "utility": sum(row[item] for row in rows for item in path),
+            "support": len(rows),
+        }
+        if path and rows:
+            facts |= {one.measure.name: one(path) for one in self._measures}
         shown = [
             f"{name} {self._amount(name, value)}" for name, value in (facts | visit.seen).items()
         ]
@@ -66,13 +81,16 @@ class SearchTree:
         )
 
     def _amount(self, name: str, value: Any) -> str:
-        places = 0 if name == "support" else self.trace.database.places
-        return f"{value / 10**places:g}" if value % 1 else str(in_own_units(int(value), places))
+        places = 0 if name in self._unscaled else self.trace.database.places
+        value = as_number(value) if isinstance(value, tuple) else value
+        return (
+            f"{float(value) / 10**places:g}" if value % 1 else str(in_own_units(int(value), places))
+        )
 
     def _headline(self) -> str:
         trace = self.trace
         return (
-            f"{trace.algorithm.name}, threshold {self._amount('', trace.threshold)}, "
+            f"{trace.algorithm.name}, threshold {self._amount('', trace.query.threshold)}, "
             f"{count_of(len(trace.result), 'itemset')}"
         )
 

@@ -9,12 +9,13 @@ from typing import Any
 from hui_framework.compose.algorithm import Algorithm
 from hui_framework.data.database import Database
 from hui_framework.data.query import Query
+from hui_framework.engine.answering import Answering, local_runs
 from hui_framework.engine.frames import Frame, Plan, RuleCall
 from hui_framework.engine.node import Node, RowList
 from hui_framework.engine.program import Call, Program
 from hui_framework.engine.run import Run
-from hui_framework.engine.sinks import Sink
 from hui_framework.errors import LimitError
+from hui_framework.io.result_layout import ResultLayout
 from hui_framework.jit.kernels import PythonEntry, arguments_of
 from hui_framework.jit.primitives import call
 from hui_framework.runs.result import Result
@@ -43,15 +44,22 @@ class Visit:
 class Trace:
     database: Database
     algorithm: Algorithm
-    threshold: int
+    query: Query
     visits: dict[Path, Visit]
     result: Result
 
 
-def record_search(program: Program, database: Database, threshold: int) -> Trace:
-    watched, sink = _Watched(program), Sink(100 * MOST_NODES)
+def record_search(program: Program, database: Database, query: Query) -> Trace:
+    """A search for the top K may start again from a lower threshold. Its last run is recorded."""
+    watched = _Watched(program)
+    new_run = local_runs(watched, database, query, 1)
+
+    def afresh() -> Run:
+        watched.visits = {(): Visit(())}
+        return new_run()
+
     try:
-        Run(watched, database, Query(threshold), 1).execute(threshold, sink.deliver)
+        found = Answering(afresh, query, cap=100 * MOST_NODES).answer()
     except Exception:
         if len(watched.visits) <= MOST_NODES:
             raise
@@ -61,8 +69,10 @@ def record_search(program: Program, database: Database, threshold: int) -> Trace
         ) from None
     algorithm = program.algorithm
     stats = {"algorithm": algorithm.name, "approximate": bool(algorithm.lossy_rules())}
-    result = Result(sink.ranked(1), database.labels, database.places, stats)
-    return Trace(database, algorithm, threshold, watched.visits, result)
+    layout = ResultLayout(
+        database.labels, database.places, bool(stats["approximate"]), query.measures, query.rank
+    )
+    return Trace(database, algorithm, query, watched.visits, Result(found, layout, stats))
 
 
 class _Watched(Program):

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from hui_framework.compose.algorithm import Algorithm
+from hui_framework.compose.asking import QUERY_OPTIONS, Limits, measures_among, parse_query
 from hui_framework.compose.config import (
     DEFAULT_ALGORITHM,
     AlgorithmSource,
@@ -20,21 +21,22 @@ from hui_framework.compose.config import (
 from hui_framework.compose.registry import HOW_TO_ADD, PluginSource, is_built_in
 from hui_framework.data.database import Catalog, in_own_units
 from hui_framework.data.itemsets import Itemsets
-from hui_framework.data.query import Amount, Query, parse_query
+from hui_framework.data.query import Amount, Query
 from hui_framework.engine.answering import DEFAULT_MAX_RESULTS, Answering, Progress
 from hui_framework.engine.program import Program
 from hui_framework.errors import InputError, LimitError, TooManyResultsError
 from hui_framework.io.paths import input_files
+from hui_framework.io.result_layout import ResultLayout
 from hui_framework.io.sources import PathLike
 from hui_framework.jit.kernels import compiler
-from hui_framework.runs.advice import on_empty, on_noise, on_too_many
+from hui_framework.runs.advice import on_empty, on_noise, on_too_many, require_a_limit
 from hui_framework.runs.budget import Budget
 from hui_framework.runs.output import Output, require_writable
 from hui_framework.runs.reading import Data
 from hui_framework.runs.result import Result
 from hui_framework.runs.sites import ThisMachine
 from hui_framework.runs.stats import Stopwatch, peak_memory_bytes
-from hui_framework.support.arguments import whole_number
+from hui_framework.support.arguments import as_list, whole_number
 from hui_framework.support.notices import notice
 from hui_framework.support.parallel import thread_count
 
@@ -53,6 +55,13 @@ def mine(
     exclude: Any = (),
     closed: bool = False,
     maximal: bool = False,
+    minimal: bool = False,
+    generators: bool = False,
+    skyline: bool = False,
+    at_least: Limits = None,
+    at_most: Limits = None,
+    rank: Any = None,
+    show: Any = (),
     algorithm: AlgorithmSource = DEFAULT_ALGORITHM,
     plugins: PluginSource | Iterable[PluginSource] = (),
     set: Settings = (),
@@ -75,7 +84,8 @@ def mine(
     Args:
         data: Paths, a data frame, a `Database`, or a list of `{item: utility}` dicts.
         min_utility: The least utility to report, as a number or as a share such as "2%".
-        top: Report only this many of the best. It is 20 if `min_utility` is not given.
+        top: Report only this many of the best. It is 20 unless `min_utility`, `at_least` or
+            `skyline` is given.
         min_support: The fewest transactions that an itemset must occur in, or a share of them.
         min_length: The fewest items that an itemset must have.
         max_length: The most items that an itemset may have.
@@ -83,6 +93,14 @@ def mine(
         exclude: The item, or the items, that no itemset may hold.
         closed: Report only itemsets that have no superset as frequent and as good.
         maximal: Report only itemsets that have no superset in the result.
+        minimal: Report only itemsets that have no subset in the result.
+        generators: Report only itemsets that have no subset, but the empty one, as frequent.
+        skyline: Report only itemsets that no other one beats on both utility and support.
+        at_least: The least value of some measures, such as `{"bond": 0.3}`.
+        at_most: The highest value of some measures, likewise.
+        rank: The measure to order by, the highest first, and to choose the `top` by.
+        show: Further measures to give for each itemset. In these four, a function that is
+            decorated with `@hui.measure` can stand for its name.
         algorithm: An algorithm's name, a YAML file, or a dict with the keys of one.
         plugins: Python files, modules or decorated objects that hold further components.
         set: Changes to the algorithm, as a dict or as "KEY=VALUE" texts.
@@ -103,18 +121,8 @@ def mine(
     Returns:
         The itemsets, the best first.
     """
+    asked = {name: value for name, value in locals().items() if name in QUERY_OPTIONS}
     budget, stopwatch = Budget(time_limit, memory_limit), Stopwatch()
-    query_for = parse_query(
-        min_utility=min_utility,
-        top=top,
-        min_support=min_support,
-        min_length=min_length,
-        max_length=max_length,
-        include=include,
-        exclude=exclude,
-        closed=closed,
-        maximal=maximal,
-    )
     threads, cap = thread_count(threads), None if stream else DEFAULT_MAX_RESULTS
     cap = cap if max_results is None else whole_number(max_results, "--max-results")
     inputs = data, algorithm, plugins, table.get("profits")
@@ -122,10 +130,15 @@ def mine(
         _destination(output, format, stream, inputs), stream, budget, stopwatch, progress
     )
     with stopwatch.phase("compile"):
-        program = _program(load_algorithm(algorithm, plugins, set), bool(plugins), debug)
+        composed = load_algorithm(algorithm, [*as_list(plugins), *measures_among(asked)], set)
+        query_for, program = (
+            parse_query(composed, **asked),
+            _program(composed, bool(plugins), debug),
+        )
     with _site(ThisMachine(program, threads, cap), scheduler, client, budget) as site:
         database = mining.read(site, data, table)
         query = query_for(database)
+        require_a_limit(composed, query, database)
         result = mining.search(site, database, query)
     if lossy := program.algorithm.lossy_rules():
         notice(f"This result is approximate: {', '.join(lossy)} may have dropped itemsets.")
@@ -186,9 +199,13 @@ class _Mining:
 
     def search(self, site: ThisMachine, database: Catalog, query: Query) -> Result:
         output, tally, writer = self._output, self.tally, None
+        is_lossy = bool(site.program.algorithm.lossy_rules())
+        layout = ResultLayout(
+            database.labels, database.places, is_lossy, query.measures, query.rank
+        )
         with ExitStack() as files:
             if isinstance(output, Output):
-                writer = files.enter_context(site.open(output, database, self._stream))
+                writer = files.enter_context(site.open(output, layout, self._stream))
             tally.then = writer.write if writer else output if callable(output) else None
             with self._stopwatch.phase("mine"):
                 answering, itemsets = self._answer(site, database, query)
@@ -199,10 +216,10 @@ class _Mining:
                     writer.finish(itemsets, site.threads)
                 tally(itemsets)
                 files.close()
-        least = int(itemsets.utilities[-1]) if query.top and len(itemsets) else query.threshold
+        least = int(itemsets.utilities.min()) if query.top and len(itemsets) else query.threshold
         stats = self._statistics(site, database, answering, least)
-        kept = Itemsets.empty(0, 0) if self._stream else itemsets
-        return Result(kept, database.labels, database.places, stats)
+        kept = Itemsets.empty(0, 0, len(query.measures)) if self._stream else itemsets
+        return Result(kept, layout, stats)
 
     def _answer(
         self, site: ThisMachine, database: Catalog, query: Query
@@ -261,6 +278,8 @@ def _program(algorithm: Algorithm, has_plugins: bool, debug: bool) -> Program:
     program = Program(algorithm, debug)
     if program.debug and not debug:
         notice("A plugin prints or sets a breakpoint, so your plugins run as plain Python.")
-    if has_plugins and all(is_built_in(choice.component) for choice in algorithm.choices()):
+    if has_plugins and all(
+        is_built_in(one.component) for one in (*algorithm.choices(), *algorithm.on_call)
+    ):
         notice(f"{algorithm.name} uses none of your plugins. {HOW_TO_ADD}")
     return program

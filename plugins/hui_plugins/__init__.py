@@ -7,6 +7,7 @@ from hui_framework import hookimpl
 from hui_framework.kit import Format, Rule, Search, Structure, TableReader, presets_folder
 from hui_plugins.bounds import utility_bounds as bounds
 from hui_plugins.formats import FORMATS, READERS
+from hui_plugins.measures import average_utility, basic, correlation, occupancy, on_shelf, periods
 from hui_plugins.orders import item_orders as orders
 from hui_plugins.pruning import (
     all_negative,
@@ -17,7 +18,7 @@ from hui_plugins.pruning import (
     subset_sum,
     subset_table,
 )
-from hui_plugins.queries import closed, constraints, maximal
+from hui_plugins.queries import closed, constraints, generators, maximal, minimal, skyline
 from hui_plugins.searches import depth_first, level_wise
 from hui_plugins.structures import caul, tid_sets, utility_list
 from hui_plugins.structures.merged.structures import FOLDED_ROWS, MERGED_PROJECTION
@@ -59,7 +60,14 @@ def hui_pruning() -> Iterable[Rule]:
 
 @hookimpl
 def hui_query_rules() -> Iterable[Rule]:
-    return *constraints.ALL, *closed.ALL, *maximal.ALL
+    shapes = closed, maximal, minimal, generators, skyline
+    return [rule for module in (constraints, *shapes) for rule in module.ALL]
+
+
+@hookimpl
+def hui_measures() -> Iterable[Rule]:
+    modules = basic, average_utility, correlation, occupancy, periods, on_shelf
+    return [component for module in modules for component in module.ALL]
 
 
 @hookimpl

@@ -23,13 +23,14 @@ import pytest
 import hui_framework as hui
 from hui_framework.cluster import census, connection, dispatch, partitioned, pieces, remote
 from hui_framework.cluster.groups import GroupQuery, GroupRun
-from hui_framework.data.query import parse_query
+from hui_framework.compose.asking import parse_query
 from hui_framework.data.selection import holding
 from hui_framework.data.synthetic import Shape, generate
 from hui_framework.engine.answering import Answering
 from hui_framework.engine.program import Program
 from hui_framework.experiments import on_cluster
 from hui_framework.io.arrow import lines_table
+from hui_framework.io.result_layout import ResultLayout
 from hui_framework.testing.cases import random_case
 from hui_framework.testing.oracle import brute_force_query
 from support import HUI, INPUTS, random_query
@@ -304,14 +305,14 @@ def test_groups_of_items_equal_brute_force(algorithm):
         case = random_case(seed, algorithm != "d2hup" and seed % 3 > 0, most_items=8)
         query = {"min_utility": 1} | random_query(chance, case) | {"top": None}
         data = hui.read(case.transactions)
-        asked, count, found = parse_query(**query)(data), data.item_count, []
+        asked, count, found = parse_query(program.algorithm, **query)(data), data.item_count, []
         rank = np.array(chance.sample(range(count), count), np.int32)
         ranking, step = pieces.Ranking(data.labels, rank, asked.is_condensed), chance.randint(1, 3)
         for anchors in (range(first, first + step) for first in range(0, count, step)):
             own = GroupQuery(**vars(asked), group=ranking.group(anchors))
             piece = holding(pieces.project(data, ranking, anchors), own.include)
             runs = partial(GroupRun, program, piece, own, 1)
-            found += hui.Result(Answering(runs, own).answer(), data.labels, 0, {})
+            found += hui.Result(Answering(runs, own).answer(), ResultLayout(data.labels, 0), {})
         if asked.maximal:
             found = [one for one in found if not any(set(one[0]) < set(b[0]) for b in found)]
         assert sorted(found) == sorted(brute_force_query(case.transactions, **query)), seed
@@ -332,6 +333,9 @@ def sparse(tmp_path_factory):
         {"min_utility": "0.3%", "maximal": True, "top": 200},
         {"top": 50, "include": "2", "exclude": "3", "min_support": "0.1%"},
         {"top": 20, "algorithm": "huiniv-mine"},
+        {"at_least": {"average-utility": 300}, "min_length": 2},
+        {"top": 30, "rank": "average-utility", "min_length": 3},
+        {"min_utility": "0.1%", "minimal": True, "min_length": 2},
     ],
     ids=str,
 )
@@ -341,6 +345,27 @@ def test_partitioned_data(client, sparse, piece_lines, tmp_path, query):
     assert len(here) >= 20
     assert as_bytes(there, tmp_path) == as_bytes(here, tmp_path)
     assert there.stats["transactions"] == 3000
+
+
+def test_a_measure_of_all_the_data_is_refused_on_parts(client, sparse):
+    with pytest.raises(hui.InputError, match="'bond'.* needs all the data in one place"):
+        hui.mine(sparse, client=client, show="bond")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"min_utility": "3%", "at_least": {"bond": 0.1}, "show": ["max-period", "occupancy"]},
+        {"top": 40, "rank": "all-confidence", "min_length": 3, "include": "2"},
+        {"min_utility": "5%", "generators": True},
+        {"skyline": True},
+    ],
+    ids=str,
+)
+def test_measures_and_shapes(client, dense, tmp_path, query):
+    here, there = hui.mine(dense, **query), hui.mine(dense, client=client, **query)
+    assert len(here) > 1
+    assert as_bytes(there, tmp_path) == as_bytes(here, tmp_path)
 
 
 def test_no_call_holds_the_whole_and_a_lost_worker_loses_nothing(

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import hui_framework as hui
-from hui_framework.data import bitmaps
+from hui_framework.data import containment
 from hui_framework.data.synthetic import Shape, generate
 from hui_framework.support.documents import parse_yaml
 from support import HUI, utilities
@@ -109,7 +109,7 @@ def test_a_traces_record_can_be_shown():
 
 
 def test_the_last_filter_of_maximal_can_be_stopped(monkeypatch):
-    monkeypatch.setattr(bitmaps, "_WORDS_IN_STEP", 1)
+    monkeypatch.setattr(containment, "_WORDS_IN_STEP", 1)
 
     def stop(progress):
         if "maximal" in progress.phase:

@@ -36,6 +36,7 @@ def built_in(kind):
         name
         for name, component in registry.components.items()
         if component.kind == kind and registry.packages[component] == "hui-framework"
+        if not getattr(component, "of", None)
     ]
 
 

@@ -28,6 +28,8 @@ class Block(Record):
     word_bounds: Int32s  # start, end, start, ...
     marked: Int32s  # for each line that starts with #, % or @: where, and the rows before it
     data_lines: Int32s  # where such lines start that are transactions after all, and then -1
+    periods: Int64s  # by row, where it has a fourth field
+    period_count: int
     line_count: int
     row_count: int
     word_count: int
@@ -202,6 +204,20 @@ def _skip_total(block: Block, at: int) -> int:
     return at
 
 
+@outlined
+def _read_period(block: Block, at: int) -> None:
+    """A whole number is itself. Any other text becomes a number below zero, by a hash."""
+    text, number, mixed, length, is_number = block.text, 0, 0, 0, True
+    while not _ends_line(text[at]):
+        if not _is_blank(text[at]):
+            length += 1
+            is_number &= _is_digit(text[at]) & (length <= 18)
+            number, mixed = 10 * number + text[at] - ZERO, (mixed + text[at]) * 0x2545F4914F6CDD1D
+        at += 1
+    block.periods[block.row_count] = number if is_number else mixed | -(2**63)
+    block.period_count += length > 0
+
+
 def _read_transaction(block: Block, start: int) -> int:
     first = block.ends[block.row_count - 1] if block.row_count else 0
     first_word = block.word_count
@@ -224,6 +240,8 @@ def _read_transaction(block: Block, start: int) -> int:
             block.spaced_line = block.line_count + 1
     if items_end != end:
         block.fault = UNEVEN
+    if block.text[at] == COLON:
+        _read_period(block, at + 1)
     block.ends[block.row_count] = end
     block.row_count += 1
     return at

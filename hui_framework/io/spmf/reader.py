@@ -49,6 +49,7 @@ class _Parsed:
     fault: tuple[int, str] | None  # a line of the block, and what is wrong there
     spaced: tuple[int, str] | None  # a fault, unless the file separates items by tabs
     tail: bytes  # its last lines
+    periods: Array | None  # if every transaction has one
 
 
 class _Reader:
@@ -59,6 +60,7 @@ class _Reader:
         self.small_end = self.cells = 0
         self.lexicon = Lexicon()
         self.parts: list[Part] = []
+        self._periods: list[Array | None] = []
         self.names: dict[bytes, bytes] = {}
         self._doubtful: dict[bytes, str] = {}  # comments that read as transactions, and where
         self._renumbered: set[str] = set()  # the files whose item numbers stand only for names
@@ -83,6 +85,7 @@ class _Reader:
                 has_tabs, has_names = has_tabs or parsed.has_tabs, has_names or bool(parsed.names)
                 tails = tails[1], parsed.tail
                 self.parts.append(parsed.part)
+                self._periods.append(parsed.periods)
                 self.cells += len(parsed.part.codes)
                 require_few_cells(self.cells, source.name)
                 require_few_items(len(self.lexicon), source.name)
@@ -138,9 +141,9 @@ class _Reader:
         text = np.frombuffer(padded, np.uint8)[:-8]
         most = len(text) // 2 + 1  # tokens
         # Mapped, so that unused pages cost nothing and used ones go back to the system.
-        room = np.frombuffer(mmap.mmap(-1, 37 * most, access=mmap.ACCESS_COPY), np.uint8)
-        ends, digits = room[: 16 * most].view(np.int64).reshape(2, most)
-        numbers = room[16 * most : 36 * most].view(np.int32)
+        room = np.frombuffer(mmap.mmap(-1, 45 * most, access=mmap.ACCESS_COPY), np.uint8)
+        ends, digits, periods = room[: 24 * most].view(np.int64).reshape(3, most)
+        numbers = room[24 * most : 44 * most].view(np.int32)
         codes, marked = numbers[:most], numbers[most : 3 * most]
         found = _MARKED_LINE.finditer(padded) if self._data_lines else ()
         data_lines = [line.start(1) for line in found if bytes(line[1]) in self._data_lines]
@@ -150,8 +153,9 @@ class _Reader:
             ends=ends,
             codes=codes,
             digits=digits,
-            places=(places := room[36 * most :]),
+            places=(places := room[44 * most :]),
             word_bounds=numbers[3 * most :],
+            periods=periods,
             marked=marked,
             data_lines=np.array([*data_lines, -1], np.int32),
         )
@@ -179,6 +183,7 @@ class _Reader:
             (block.line_count, _describe_fault(block, padded)) if block.fault else None,
             spaced,
             bytes(padded[padded.rfind(b"\n", 0, -_TAIL) + 1 : -8]),
+            periods[:rows].copy() if block.period_count == rows else None,
         )
 
     def database(self, source: str) -> Database:
@@ -205,7 +210,10 @@ class _Reader:
             labels, numbers = number_items(self._labels(labels, words, source))
         item_of = np.empty(codes[-1] + 1, np.int32)
         item_of[codes] = numbers
-        return assemble(self.parts, labels, item_of, source, self.threads)
+        database = assemble(self.parts, labels, item_of, source, self.threads)
+        periods = [own for own in self._periods if own is not None]
+        has_periods = len(periods) == len(self._periods)
+        return database.with_column("period", np.concatenate(periods)) if has_periods else database
 
     def _labels(self, small: list[str], words: list[bytes], source: str) -> list[str]:
         try:

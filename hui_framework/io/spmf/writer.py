@@ -30,10 +30,15 @@ def write_spmf(database: Database, file: BinaryIO) -> None:
         file.write(f"@CONVERTED_FROM_TEXT\n{''.join(names)}".encode())
     if database.places:
         file.write(f"@PLACES={database.places}\n".encode())
+    periods = database.columns.get("period", np.empty(0, np.int64))
+    if periods.dtype != np.int64 or periods.min(initial=0) < 0:
+        periods = np.unique(periods, return_inverse=True)[1].astype(np.int64)
     for first, last in even_ranges(database.starts, len(database.items) // _PART_CELLS):
         starts = database.starts[first : last + 1]
-        text = np.empty(34 * (starts[-1] - starts[0]) + 32 * len(starts), np.uint8)
-        size = _format(starts, database.items, database.utilities, numbers, text)
+        text = np.empty(34 * (starts[-1] - starts[0]) + 56 * len(starts), np.uint8)
+        size = _format(
+            starts, database.items, database.utilities, numbers, periods[first:last], text
+        )
         file.write(text[:size].data)
 
 
@@ -45,7 +50,9 @@ def _put_signed(text: Bytes, at: int, amount: int, then: int) -> int:
 
 
 @kernel
-def _format(starts: Int64s, items: Int32s, utilities: Int64s, numbers: Int64s, text: Bytes) -> int:
+def _format(
+    starts: Int64s, items: Int32s, utilities: Int64s, numbers: Int64s, periods: Int64s, text: Bytes
+) -> int:
     at = 0
     for row in range(len(starts) - 1):
         start, end, total = starts[row], starts[row + 1], 0
@@ -57,4 +64,7 @@ def _format(starts: Int64s, items: Int32s, utilities: Int64s, numbers: Int64s, t
         at = _put_signed(text, at, total, COLON)
         for cell in range(start, end):
             at = _put_signed(text, at, utilities[cell], SPACE if cell + 1 < end else NEWLINE)
+        if len(periods):
+            text[at - 1] = COLON
+            at = _put_signed(text, at, periods[row], NEWLINE)
     return at

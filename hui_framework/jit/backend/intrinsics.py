@@ -89,6 +89,45 @@ def _as_number(answer: Any) -> tuple[Any, Emit]:
     return answer, lambda _, __, value: value
 
 
+@implements(primitives.as_value)
+def _as_value(answer: Any) -> tuple[Any, Emit]:
+    pair = types.UniTuple(types.int64, 2)
+    is_ratio = isinstance(answer, types.BaseTuple) and len(answer) == 2
+    if not (is_ratio and all(isinstance(part, types.Integer) for part in answer)):
+        is_ratio = False
+        if not isinstance(answer, types.Boolean):
+            _as_number(answer)
+
+    def emit(context: Any, builder: Any, value: Any) -> Any:
+        if is_ratio:
+            ratio = context.cast(builder, value, answer, pair)
+            is_bad = builder.icmp_signed("<=", builder.extract_value(ratio, 1), WORD(0))
+            with builder.if_then(is_bad, likely=False):
+                builder.ret(STATUS(primitives.RAISED))
+            return ratio
+        if isinstance(answer, types.Float):
+            bits = builder.bitcast(context.cast(builder, value, answer, types.float64), WORD)
+            return context.make_tuple(builder, pair, [bits, WORD(primitives.FLOAT)])
+        whole = context.cast(builder, value, answer, types.int64)
+        return context.make_tuple(builder, pair, [whole, WORD(primitives.WHOLE)])
+
+    return pair, emit
+
+
+@implements(primitives.bits_float)
+def _bits_float(_: Any) -> tuple[Any, Emit]:
+    return types.float64, lambda _, builder, bits: builder.bitcast(bits, ir.DoubleType())
+
+
+@implements(primitives.is_product_below)
+def _is_product_below(*_: Any) -> tuple[Any, Emit]:
+    def emit(context: Any, builder: Any, *words: Any) -> Any:
+        wide = [builder.sext(word, ir.IntType(128)) for word in words]
+        return builder.icmp_signed("<", builder.mul(*wide[:2]), builder.mul(*wide[2:]))
+
+    return types.boolean, emit
+
+
 @implements(primitives.as_truth)
 def _as_truth(answer: Any) -> tuple[Any, Emit]:
     inner = answer.type if isinstance(answer, types.Optional) else answer

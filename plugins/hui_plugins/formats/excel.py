@@ -179,7 +179,7 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Any, is_data: bool) -> 
         raise LimitError(f"A cell holds {_LONGEST_CELL:,} letters at most. Write .csv instead.")
     if text.startswith("<r>"):  # write_string would pass it on as raw XML
         sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-    elif isinstance(cell, str) or len(digits) > _DIGITS:
+    elif isinstance(cell, str) or (len(digits) > _DIGITS and not isinstance(cell, float)):
         sheet.write_string(row, column, text)  # never a formula or a link
     else:
         sheet.write(row, column, cell)

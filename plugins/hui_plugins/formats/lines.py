@@ -9,7 +9,14 @@ from hui_framework.kit import LineFormat, as_spreadsheet_text, printable, separa
 def spmf(labels: Sequence[str]) -> LineFormat:
     # Names that hold spaces are set apart by tabs, as in the input format.
     separator = "\t" if " " in "".join(labels) else " "
-    return LineFormat(printable, separator, "", f"{separator}#UTIL: ", approximate=" #APPROXIMATE")
+    return LineFormat(
+        printable,
+        separator,
+        "",
+        f"{separator}#UTIL: ",
+        approximate=" #APPROXIMATE",
+        before_measure=lambda name: f"{separator}#{name.upper()}: ",
+    )
 
 
 def jsonl(_: Sequence[str]) -> LineFormat:
@@ -22,6 +29,7 @@ def jsonl(_: Sequence[str]) -> LineFormat:
         ', "support": ',
         tail="}\n",
         approximate=', "approximate": true',
+        before_measure=lambda name: f", {encode(name)}: ",
     )
 
 
@@ -36,4 +44,6 @@ def csv(labels: Sequence[str]) -> LineFormat:
         approximate=",true",
         header="items,utility,support,length\n",
         approximate_header="items,utility,support,length,approximate\n",
+        before_measure=lambda _: ",",
+        measure_heading=lambda name: f",{name}",
     )

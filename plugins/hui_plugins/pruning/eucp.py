@@ -70,7 +70,7 @@ def _find_pairs(build: _Build) -> None:
 
 def build_eucs(data: Database, threshold: int) -> Eucs:
     """One item's pairs at a time, so memory follows the pairs kept, not the items squared."""
-    supports = np.bincount(data.items, minlength=data.item_count)
+    supports = data.supports()
     build = _Build(
         starts=data.starts,
         items=data.items,

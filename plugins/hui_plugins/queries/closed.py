@@ -4,12 +4,13 @@ A superset with the same support adds only items that lie in all the rows. It ha
 utility exactly when one of those items, by itself, does not lose over those rows.
 """
 
+import numpy as np
+
 from hui_framework import Frame, pruning
 from hui_framework.jit import Int32s
 from hui_framework.jit.primitives import lowest_one
-from hui_framework.kit import report_with_all
+from hui_framework.kit import Choosing, Itemsets, RowBits, contained_rows, report_with_all
 from hui_plugins.queries.row_bits import (
-    RowBits,
     Vertical,
     all_within,
     items_of,
@@ -120,4 +121,18 @@ def closed_union(frame: Frame, data: Vertical) -> bool:
     return True
 
 
-ALL = not_closed, passed_over, closed_union
+@pruning(moment="result", when=lambda query: query.closed and not query.is_condensed, signs="any")
+def closed(choosing: Choosing) -> Itemsets:
+    """--closed, under a limit on a measure: take out those that another result outdoes."""
+    found = choosing.itemsets
+    found = found.taken(np.lexsort((-np.diff(found.starts), -found.utilities, found.supports)))
+    # Only an earlier itemset of the same support can be such a superset.
+    earlier = np.searchsorted(found.supports, found.supports), np.arange(len(found))
+    every = np.ones(len(found), bool)
+    is_outdone = contained_rows(
+        found.starts, found.items, every, choosing.threads, choosing.on_tick, earlier
+    )
+    return found.taken(np.flatnonzero(~is_outdone))
+
+
+ALL = not_closed, passed_over, closed_union, closed

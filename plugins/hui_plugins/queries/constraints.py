@@ -118,7 +118,7 @@ def length_aware_utility(frame: Frame) -> None:
     for slot in live:
         measures.ceiling[slot] = min(measures.ceiling[slot], bounds[measures.position[slot]])
         live[kept] = slot
-        kept += measures.ceiling[slot] >= frame.threshold
+        kept += measures.ceiling[slot] >= frame.next_threshold
     frame.live = live[:kept]
 
 

@@ -1,11 +1,19 @@
 """Skip what cannot be maximal. Other itemsets that get through are filtered out at the end."""
 
+import numpy as np
+
 from hui_framework import Frame, pruning
 from hui_framework.jit import Int32s
 from hui_framework.jit.primitives import lowest_one
-from hui_framework.kit import frame_rows, report_with_all
-from hui_plugins.queries.row_bits import (
+from hui_framework.kit import (
+    Choosing,
+    Itemsets,
     RowBits,
+    contained_rows,
+    frame_rows,
+    report_with_all,
+)
+from hui_plugins.queries.row_bits import (
     Vertical,
     items_of,
     mark_frame,
@@ -35,7 +43,7 @@ def _can_be_maximal(marks: Int32s, data: Vertical, rows: RowBits, position: int)
 @pruning(
     scope="subtree",
     moment="frame",
-    when=lambda query: query.maximal,
+    when=lambda query: query.maximal and query.is_condensed,
     prepare=vertical,
     signs="any",
     checked=False,
@@ -53,7 +61,11 @@ def inside_results(frame: Frame, data: Vertical) -> None:
 
 
 @pruning(
-    moment="shortcut", when=lambda query: query.maximal, reads=["rows"], signs="any", checked=False
+    moment="shortcut",
+    when=lambda query: query.maximal and query.is_condensed,
+    reads=["rows"],
+    signs="any",
+    checked=False,
 )
 def maximal_union(frame: Frame) -> bool:
     """--maximal: when the prefix with all its candidates is a result, nothing inside it matters."""
@@ -73,4 +85,15 @@ def maximal_union(frame: Frame) -> bool:
     return True
 
 
-ALL = inside_results, maximal_union
+@pruning(moment="result", when=lambda query: query.maximal, signs="any")
+def maximal(choosing: Choosing) -> Itemsets:
+    """--maximal: take out those that lie inside another one."""
+    found = choosing.itemsets.taken(
+        np.argsort(-np.diff(choosing.itemsets.starts))
+    )  # supersets first
+    every = np.ones(len(found), bool)
+    is_inside = contained_rows(found.starts, found.items, every, choosing.threads, choosing.on_tick)
+    return found.taken(np.flatnonzero(~is_inside))
+
+
+ALL = inside_results, maximal_union, maximal

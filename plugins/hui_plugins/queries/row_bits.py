@@ -8,9 +8,12 @@ from hui_framework.jit.primitives import lowest_one
 from hui_framework.kit import (
     Bitmaps,
     Query,
+    RowBits,
     build_bitmaps,
     clear_marks,
     contained_rows,
+    copy_holders,
+    keep_holders,
     mark,
     place_of,
     rarest_of,
@@ -30,14 +33,6 @@ class Vertical(Record):
     allowed: Bytes
     bitmaps: Bitmaps
     whole: Bytes  # for --maximal, by transaction: its allowed items are surely a result together
-
-
-class RowBits(Record):
-    """A set of transactions: the words that are not empty, and their indexes."""
-
-    indexes: Int32s
-    words: Int64s
-    count: int
 
 
 def vertical(data: Database, query: Query) -> Vertical:
@@ -61,7 +56,7 @@ def _whole_results(data: Database, query: Query, allowed: Array) -> Array:
     if query.include:
         is_result &= data.row_sums(np.isin(data.items, query.include)) == len(query.include)
     if data.losses and is_result.any():  # the same items could lose more in another transaction
-        is_result &= ~contained_rows(data.starts, data.items, data.item_count, is_result, 1)
+        is_result &= ~contained_rows(data.starts, data.items, is_result)
     flags: Array = is_result.view(np.uint8)
     return flags
 
@@ -77,10 +72,10 @@ def rows_of_prefix(frame: Frame, data: Vertical) -> tuple[RowBits, RowBits]:
         )
     if frame.depth:
         rarest = rarest_of(bitmaps, prefix)
-        _copy(bitmaps, rarest, both[0])
+        copy_holders(bitmaps, rarest, both[0])
         for item in prefix:
             if item != rarest:
-                _intersect(bitmaps, both[0], item, both[0])
+                keep_holders(bitmaps, both[0], item, both[0])
     return both[0], both[1]
 
 
@@ -88,29 +83,9 @@ def rows_of_candidate(
     frame: Frame, data: Vertical, prefix: RowBits, item: int, out: RowBits
 ) -> None:
     if frame.depth:
-        _intersect(data.bitmaps, prefix, item, out)
+        keep_holders(data.bitmaps, prefix, item, out)
     else:
-        _copy(data.bitmaps, item, out)
-
-
-def _copy(bitmaps: Bitmaps, item: int, out: RowBits) -> None:
-    indexes, words, held, count = out.indexes, out.words, bitmaps.held, 0
-    for place in range(bitmaps.first[item], bitmaps.first[item + 1]):
-        indexes[count], words[count] = bitmaps.indexes[place], held[place]
-        count += held[place] != 0
-    out.count = count
-
-
-def _intersect(bitmaps: Bitmaps, rows: RowBits, item: int, out: RowBits) -> None:
-    old_indexes, old_words, indexes, words = rows.indexes, rows.words, out.indexes, out.words
-    start, held, count = bitmaps.first[item], bitmaps.held, 0
-    is_full = bitmaps.first[item + 1] - start == bitmaps.word_count
-    for at in range(rows.count):
-        index = old_indexes[at]
-        word = old_words[at] & held[start + index if is_full else place_of(bitmaps, item, index)]
-        indexes[count], words[count] = index, word
-        count += word != 0
-    out.count = count
+        copy_holders(data.bitmaps, item, out)
 
 
 def all_within(bitmaps: Bitmaps, rows: RowBits, item: int, words: Int64s) -> bool:

@@ -33,7 +33,7 @@ def _advance(worker: Worker, wanted: int) -> bool:
         branch = frame.branches[frame.cursor]
         frame.cursor += 1
         worker.done += frame.depth == 0
-        if branch.ceiling >= frame.threshold:
+        if branch.ceiling >= frame.next_threshold:
             frame = steps.enter(frame, branch.position, wanted)
             frame.utility, frame.support = branch.utility, branch.support
             steps.settle(frame)
@@ -119,7 +119,7 @@ def depth_first(run: Run) -> None:
     run.total = len(root.branches)
     if run.total:
         branches = root.branches.words.copy()
-        if run.query.can_rise:
+        if run.query.can_rise or run.query.skyline:
             branches = branches[::-1][_ladder_first(len(branches))]
         whole = Subtrees(np.empty(0, np.int32), root.items, branches)
         run.explore(lambda workspace: _Walker(workspace, run.wanted_by_all), [whole])

@@ -1,0 +1,1 @@
+"""The measures, each with the pruning that makes it fast. docs/measures.md defines them."""
