@@ -47,6 +47,7 @@ from hui_framework.engine.frames import (
     SparseRows,
     Worker,
 )
+from hui_framework.engine.holders import prefix_transactions
 from hui_framework.engine.marks import clear_marks, current_marks, mark, mark_all
 from hui_framework.engine.memory import Buffer, append, free_buffer
 from hui_framework.engine.node import RowList, add_cell, begin_rows, end_row, frame_rows
@@ -149,6 +150,7 @@ __all__ = [
     "offer_distinct",
     "padded",
     "place_of",
+    "prefix_transactions",
     "presets_folder",
     "printable",
     "rarest_of",

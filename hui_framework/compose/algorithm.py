@@ -64,12 +64,16 @@ class Choice(Generic[C]):
         for name, value in (values := values | self.values).items():
             if value is None:
                 raise InputError(f"{self.component} needs a value for '{name}'.")
+        if values == self.values:  # and so keep what is known about its code
+            return self
         return Choice(self.component, cast(dict[str, Value], values))
 
     @cached_property
     def talks(self) -> bool:
         """Whether it prints or sets a breakpoint, which only plain Python can do."""
-        return self.component.checked and calls_debugging_aids(self.component.functions())
+        is_compiled = getattr(self.component, "moment", None) != "result"
+        is_checked = is_compiled and self.component.checked
+        return is_checked and calls_debugging_aids(self.component.functions())
 
     def as_entry(self) -> str | dict[str, Value]:
         return {"name": self.name, **self.values} if self.values else self.name

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias, cast
 
 from hui_framework.compose.algorithm import KINDS, LISTS, Algorithm, Choice
 from hui_framework.compose.components import Component, Value
-from hui_framework.compose.registry import PluginSource, Registry
+from hui_framework.compose.registry import PluginSource, Registry, is_built_in
 from hui_framework.data.database import Catalog
 from hui_framework.errors import HuiError, InputError, located, suggest
 from hui_framework.support.arguments import as_flag, as_list
@@ -46,6 +46,16 @@ def load_algorithm(
     return _Loader(Registry.installed(as_list(plugins))).load(source, settings, folder)
 
 
+_BUILT_IN_CHOICES: dict[tuple[Component, str], Choice[Any]] = {}
+
+
+def _shared(choice: Choice[Any]) -> Choice[Any]:
+    """Built-in code never changes, so what a choice learns by reading it holds for later runs."""
+    if not is_built_in(choice.component):
+        return choice
+    return _BUILT_IN_CHOICES.setdefault((choice.component, repr(choice.values)), choice)
+
+
 class _Loader:
     def __init__(self, registry: Registry) -> None:
         self.registry = registry
@@ -67,13 +77,15 @@ class _Loader:
                 if not choices.get(key):
                     raise InputError(f"'{key}' is missing. Give it, or extend an algorithm.")
             complete = {
-                key: [_completed(choice) for choice in choices.get(key, [])] for key in KINDS
+                key: [_shared(_completed(choice)) for choice in choices.get(key, [])]
+                for key in KINDS
             }
             algorithm = Algorithm.from_keys(
                 name, description, complete, tuple(self.registry.brought)
             )
             return replace(
-                algorithm, on_call=tuple(Choice(one, {}) for one in self.registry.on_call())
+                algorithm,
+                on_call=tuple(_shared(Choice(one, {})) for one in self.registry.on_call()),
             )
 
     def _resolve(self, source: Any, folder: Path) -> tuple[str, str, _Choices]:

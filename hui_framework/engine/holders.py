@@ -7,7 +7,7 @@ search share a prefix, so most answers take one intersection.
 import numpy as np
 
 from hui_framework.data.bitmaps import RowBits, copy_holders, keep_holders
-from hui_framework.engine.frames import Worker
+from hui_framework.engine.frames import Frame, Worker
 from hui_framework.engine.memory import copy_state, take
 from hui_framework.jit import Int32s
 from hui_framework.jit.primitives import count_ones, lowest_one, outlined
@@ -52,3 +52,11 @@ def transactions_of_path(worker: Worker, length: int) -> Int32s:
             count += 1
             word &= word - 1
     return numbers
+
+
+def prefix_transactions(frame: Frame) -> Int32s:
+    """The numbers of the transactions that hold the prefix, which must not be empty.
+
+    The rule must say `reads=["transactions"]`.
+    """
+    return transactions_of_path(frame.worker, frame.depth)

@@ -127,7 +127,7 @@ def measure_spmf(jar: Path, name: str, trial: Trial, on_poll: Poll = lambda: Non
             *map(str, trial.query.values()),
         ]
         finished = run_process(command, trial.limits, on_poll)
-        clock = re.search(r"(?i)total time[ ~:]*([\d.]+) ?ms", finished.output)
+        clock = re.search(r"(?im)(?:total|^) time[ ~:]*([\d.]+) ?ms", finished.output)
         # It exits with 0 after an exception.
         if finished.exceeded or not clock or not output.exists():
             return _failed(finished, trial.limits)

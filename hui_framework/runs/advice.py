@@ -85,7 +85,7 @@ def _flooding_baskets(database: Database, query: Query) -> str:
     lengths = np.diff(database.starts)
     gains = database.transaction_gains()
     rich = np.flatnonzero((gains >= query.threshold) & (lengths >= _LONG_BASKET))
-    if not len(rich) or query.min_support > 1 or query.top:
+    if not len(rich) or query.min_support > 1 or query.top or query.limits_measures:
         return ""
     longest = rich[lengths[rich].argmax()]
     return (

@@ -348,7 +348,7 @@ def test_partitioned_data(client, sparse, piece_lines, tmp_path, query):
 
 
 def test_a_measure_of_all_the_data_is_refused_on_parts(client, sparse):
-    with pytest.raises(hui.InputError, match="'bond'.* needs all the data in one place"):
+    with pytest.raises(hui.InputError, match=r"'bond'.* needs all the data in one place"):
         hui.mine(sparse, client=client, show="bond")
 
 
