@@ -8,7 +8,7 @@ from hui_framework.jit.primitives import prefetch
 from hui_framework.kit import clear_marks, mark, prefix_transactions
 
 _MOST_PERIODS = 400  # with more, a sum for each candidate and period costs more than it saves
-_ROWS_EACH = 32  # the most transactions that are worth reading for each candidate
+_ROWS_EACH = 100  # the most transactions that are worth reading for each candidate of one item
 
 
 class Periods(Record):
@@ -74,8 +74,9 @@ def on_shelf_share(node: Node, periods: Periods) -> tuple[int, int]:
 def best_period(frame: Frame, periods: Periods) -> None:
     """A share over several periods is at most that in the best one, so bound each on its own."""
     live, count, starts = frame.live, len(periods.gains), periods.starts
-    is_cheap = count <= _MOST_PERIODS and frame.support <= _ROWS_EACH * len(live)
-    if frame.depth == 0 or frame.round or not is_cheap:
+    # Single items have the most rows to read, and their candidates are the least often ruled out.
+    is_too_early = frame.depth == 0 or (frame.depth == 1 and frame.support > _ROWS_EACH * len(live))
+    if is_too_early or frame.round or count > _MOST_PERIODS:
         return
     transactions, places = prefix_transactions(frame), clear_marks(frame)
     for index, slot in enumerate(live):
