@@ -3,4 +3,4 @@ search: depth-first
 structure: folded-rows
 order: {name: local-utility-ascending, dynamic: true}
 bounds: [local-utility, subtree-utility]
-pruning: [irrelevant-items, subset-table, subset-sum, row-sets]
+pruning: [irrelevant-items, subset-table, subset-sum, row-sets, few-rows]

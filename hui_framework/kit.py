@@ -46,6 +46,9 @@ from hui_framework.engine.frames import (
     Root,
     SparseRows,
     Worker,
+    give_back,
+    last_of_top,
+    note_borrowed,
 )
 from hui_framework.engine.holders import prefix_transactions
 from hui_framework.engine.marks import clear_marks, current_marks, mark, mark_all
@@ -61,6 +64,7 @@ from hui_framework.engine.rows import (
     sort_distinct,
 )
 from hui_framework.engine.run import Run
+from hui_framework.engine.watching import Watching
 from hui_framework.engine.workers import Workspace
 from hui_framework.errors import count_of, is_out_of_memory, suggest
 from hui_framework.io.formats import (
@@ -117,6 +121,7 @@ __all__ = [
     "TableOptions",
     "TableReader",
     "Walker",
+    "Watching",
     "Worker",
     "Workspace",
     "add_cell",
@@ -138,13 +143,16 @@ __all__ = [
     "find_cell",
     "frame_rows",
     "free_buffer",
+    "give_back",
     "header_row",
     "holders_of",
     "is_out_of_memory",
     "keep_holders",
+    "last_of_top",
     "mark",
     "mark_all",
     "mixed_column",
+    "note_borrowed",
     "notice",
     "offer_companions",
     "offer_distinct",

@@ -12,6 +12,8 @@ from hui_framework.cluster.jobs import Job, Outcome, run_job
 from hui_framework.cluster.part_folder import PartFolder
 from hui_framework.compose.algorithm import Algorithm
 from hui_framework.engine.found import Batch
+from hui_framework.engine.sinks import Risen
+from hui_framework.jit import Array
 
 _LONGEST_JOB = 3.0  # seconds: what a lost worker costs
 _SHARE_OF_RUN = 0.2  # of the time so far, so that early jobs pass a rising threshold on soon
@@ -49,7 +51,7 @@ class ClusterRun:
         self._cluster, self._shards, self._template, self._parts = cluster, shards, template, parts
         self._counts = Counter(dict.fromkeys(("nodes", "candidates", "joins"), 0))
         self._pruned = Counter[str]()
-        self._risen: tuple[int, int, float | None] | None = None
+        self._risen: Risen | None = None
         self._waiting: deque[tuple[Shard, Job]] = deque()
         self._running: dict[Future, tuple[Shard, Job]] = {}
 
@@ -59,8 +61,10 @@ class ClusterRun:
     def pruned(self) -> Counter[str]:
         return self._pruned
 
-    def raise_threshold(self, utility: int, length: int, value: float | None) -> None:
-        self._risen = utility, length, value
+    def raise_threshold(
+        self, utility: int, length: int, value: float | None, items: Array | None
+    ) -> None:
+        self._risen = utility, length, value, items
 
     def execute(
         self, threshold: int, deliver: Callable[[Batch], None], on_tick: Callable[[], None]

@@ -24,7 +24,7 @@ from hui_framework.data.selection import holding
 from hui_framework.engine.found import Batch, take_batch
 from hui_framework.engine.pool import PortableWalker, Walker
 from hui_framework.engine.program import Program
-from hui_framework.engine.sinks import Sink, top_sink
+from hui_framework.engine.sinks import Risen, Sink, top_sink
 from hui_framework.engine.workers import Workspace
 from hui_framework.errors import PluginError
 from hui_framework.jit.kernels import compiler
@@ -44,7 +44,7 @@ class Job:
     anchors: range | None = None  # ranks, for a group of partitioned data
     tasks: list[Any] | None = None  # None: the whole search
     root_checksum: int | None = None
-    risen: tuple[int, int, float | None] | None = None  # the K-th best so far, as `Run` takes it
+    risen: Risen | None = None  # the K-th best so far
     seconds: float = 0.0  # to search for, unless the root is slow to build
     is_hurried: bool = False  # other threads wait for work
     is_whole: bool = False  # the data still has the transactions that lack an included item
@@ -90,6 +90,7 @@ class _Slice(GroupRun):
         # Where measures need all the transactions, the client has not narrowed them.
         searched = holding(database, query.include) if job.is_whole else database
         super().__init__(_program(job.parcel), searched, query, 1, database)
+        self.watchers = []  # a job is too short for them
         self._is_portable = "portable-tasks" in self.algorithm.search.component.provides
         self._earliest = self._ends = float("inf")
         self._room = max(_LEAST_VOLUME, len(database.items))

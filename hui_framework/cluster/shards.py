@@ -62,6 +62,8 @@ class ItemGroups:
         return kth_single_item(self._totals, self._query, top), int(self._totals["twu"].max())
 
     def at(self, threshold: int) -> Iterator[Shard]:
+        if self._query.maximal:  # a superset counts, however far it is below the top K
+            threshold = self._query.threshold
         cluster, (order, gaining) = self._cluster, self._order(threshold)
         if not gaining:
             return

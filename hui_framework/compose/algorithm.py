@@ -71,8 +71,7 @@ class Choice(Generic[C]):
     @cached_property
     def talks(self) -> bool:
         """Whether it prints or sets a breakpoint, which only plain Python can do."""
-        is_compiled = getattr(self.component, "moment", None) != "result"
-        is_checked = is_compiled and self.component.checked
+        is_checked = getattr(self.component, "is_compiled", True) and self.component.checked
         return is_checked and calls_debugging_aids(self.component.functions())
 
     def as_entry(self) -> str | dict[str, Value]:
@@ -196,7 +195,7 @@ class Algorithm:
                 return is_exact and takes_shortcuts and not (is_own and query.is_condensed)
             if rule.moment == "frame" and rule.scope == "item" and not is_own:
                 return is_exact
-            return rule.moment != "result" and rule.kind != "measure"
+            return rule.is_compiled and rule.kind != "measure"
 
         own = [choice for choice in self.rules if fits(choice.component, True)]
         called = [choice for choice in self._called(query) if fits(choice.component, False)]

@@ -101,6 +101,9 @@ def parse_query(
             measures=tuple(_scaled(measure, database.places) for measure in measures),
         )
         query = _with_own_limits(query, database)
+        query = replace(
+            query, is_lenient=query.threshold <= max(database.gains // len(database), 1)
+        )
         return replace(query, is_filtered=bool(algorithm.result_filters(query)))
 
     return for_data

@@ -26,7 +26,7 @@ Function: TypeAlias = Callable[..., Any]
 Value: TypeAlias = bool | int | float | str
 Signs: TypeAlias = Literal["non-negative", "any"]
 Scope: TypeAlias = Literal["subtree", "item", "itemset"]
-Moment: TypeAlias = Literal["candidate", "frame", "remeasure", "shortcut", "result"]
+Moment: TypeAlias = Literal["candidate", "frame", "remeasure", "shortcut", "beside", "result"]
 Trend: TypeAlias = Literal["falls", "rises"]
 
 _STEPS = ("load", "project", "measure", "arrange", "rows")
@@ -82,6 +82,10 @@ class Rule(Component):
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         return self.py_func(*arguments, **keywords)
 
+    @property
+    def is_compiled(self) -> bool:
+        return self.moment not in ("beside", "result")
+
     def functions(self) -> tuple[Function, ...]:
         return (self.py_func,)
 
@@ -93,7 +97,7 @@ class Rule(Component):
 
     def fields_read(self) -> frozenset[str]:
         """The fields that take work to give, and that it may read, its helpers included."""
-        if self.moment == "result":
+        if not self.is_compiled:
             return frozenset()
         takes_node = self.moment == "candidate"
         names, is_sure = attributes_read(self.py_func, self.prepare is not None, takes_node)
@@ -221,7 +225,7 @@ def pruning(
         where_measured: Whether to skip it, not refuse it, where its fields are unknown.
         checked: Whether indexes and divisions are checked. Without that, a mistake can crash.
     """
-    if moment in ("remeasure", "shortcut", "result"):
+    if moment in ("remeasure", "shortcut", "beside", "result"):
         scope = "subtree"
     return _rule_maker("pruning", **locals())
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -81,6 +81,7 @@ class Query:
         measures: The measures to give for each itemset, with their limits.
         rank: The measure to order the itemsets by, or None for their utility.
         is_filtered: Whether a rule chooses among the itemsets once all are found.
+        is_lenient: Whether an average transaction reaches the threshold by itself.
     """
 
     threshold: int = 1
@@ -98,6 +99,7 @@ class Query:
     measures: tuple[AskedMeasure, ...] = ()
     rank: str | None = None
     is_filtered: bool = False
+    is_lenient: bool = field(default=False, compare=False)
 
     @property
     def limits_measures(self) -> bool:

@@ -9,9 +9,8 @@ from typing import Any
 
 from hui_framework.compose.components import Rule
 from hui_framework.engine.found import count_required
-from hui_framework.engine.frames import Frame, RuleCall, borrow
+from hui_framework.engine.frames import Frame, RuleCall, give_back, note_borrowed
 from hui_framework.engine.judging import as_float
-from hui_framework.engine.memory import Arena, copy_state
 from hui_framework.engine.node import Node, RowList, turn_to
 from hui_framework.jit import Int64s, Record
 from hui_framework.jit.layouts import TupleOf
@@ -74,10 +73,7 @@ def candidate_filter(function: Function, layout: TupleOf, rule: Rule, borrows: b
         node._frame, node._later_only = frame, later_only
         live, ceiling = frame.live, frame.measures.ceiling
         threshold = frame.next_threshold if later_only else frame.threshold
-        scratch = before_node = frame.worker.scratch
-        if borrows:
-            before_node = borrow(frame, 1, Arena)[0]
-            copy_state(scratch, before_node)
+        before_node = note_borrowed(frame) if borrows else frame.worker.scratch
         kept = 0
         for slot in live:
             node._slot = slot
@@ -87,7 +83,7 @@ def candidate_filter(function: Function, layout: TupleOf, rule: Rule, borrows: b
             live[kept] = slot
             kept += not dropped
             if borrows:
-                copy_state(before_node, scratch)
+                give_back(frame, before_node)
         frame.live = live[:kept]
 
     return drop_candidates

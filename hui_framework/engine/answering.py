@@ -18,6 +18,7 @@ from hui_framework.engine.program import Program
 from hui_framework.engine.run import Run
 from hui_framework.engine.sinks import Sink, TopSink, require_within, top_sink
 from hui_framework.errors import LimitError, TooManyResultsError
+from hui_framework.jit import Array
 
 DEFAULT_MAX_RESULTS = 10_000_000
 _SUMMED = ("jobs", "worker_seconds")  # details, over the passes
@@ -50,7 +51,9 @@ class AnyRun(Protocol):
     details: dict[str, Any]
 
     def guess_threshold(self, top: int) -> tuple[int, int]: ...
-    def raise_threshold(self, utility: int, length: int, value: float | None) -> None: ...
+    def raise_threshold(
+        self, utility: int, length: int, value: float | None, items: Array | None
+    ) -> None: ...
     def execute(
         self, threshold: int, deliver: Callable[[Batch], None], on_tick: Callable[[], None]
     ) -> None: ...

@@ -25,6 +25,8 @@ def guess_threshold(
     """
     ceiling = int(single_items.totals["twu"].max())
     guess = kth_single_item(single_items.totals, query, top)
+    if query.maximal:
+        return _kth_basket(database, query, top), ceiling
     if query.min_support > 1 or top > _MOST_SUBSETS:
         return guess, ceiling
     gains = single_items.root.gain.copy()
@@ -43,7 +45,7 @@ def kth_single_item(totals: Mapping[str, Array], query: Query, top: int) -> int:
     """`totals` holds each item's utility and support."""
     is_allowed = totals["support"] >= query.min_support
     is_allowed[list(query.exclude)] = False
-    if query.min_length > 1 or query.include or is_allowed.sum() < top:
+    if query.min_length > 1 or query.include or query.maximal or is_allowed.sum() < top:
         return 0
     return int(np.partition(totals["utility"][is_allowed], -top)[-top])
 
@@ -65,3 +67,11 @@ def _kth_subset(items: Array, utilities: Array, query: Query, top: int) -> int:
         costs = np.sort(np.concatenate([costs, costs + cost]))[:top]
     best = utilities[is_fixed].sum() + free[free > 0].sum()
     return int(best - costs[-1]) if len(costs) == top else 0
+
+
+def _kth_basket(database: Database, query: Query, top: int) -> int:
+    """Most rich baskets are maximal itemsets. Twice as many allow for those that are not."""
+    lengths = np.diff(database.starts)
+    fits = (query.min_length <= lengths) & (lengths <= query.max_length) & (query.min_support == 1)
+    totals = database.row_sums(database.utilities)[fits]
+    return int(np.partition(totals, -2 * top)[-2 * top]) if len(totals) >= 2 * top else 0

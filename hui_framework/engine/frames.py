@@ -11,9 +11,9 @@ from typing import Any
 
 from hui_framework.compose.fields import FIELDS, ROW_LISTS
 from hui_framework.data.bitmaps import Bitmaps, RowBits
-from hui_framework.engine.memory import Arena, Buffer, take
+from hui_framework.engine.memory import Arena, Buffer, copy_state, take
 from hui_framework.jit import Bytes, Int32s, Int64s, Lanes, Record, Records
-from hui_framework.jit.primitives import read_only, read_shared
+from hui_framework.jit.primitives import read_only, read_shared, record_at
 
 # Bits of `frame.wanted`.
 UTILITY, SUPPORT, POSITIVE_UTILITY, REMAINING, SUBTREE_UTILITY, LOCAL_UTILITY, TWU, ROWS = (
@@ -136,10 +136,19 @@ class Found(Record):
     shared: int  # leading items of the path that are as they were at the last report
 
 
+class Tie(Record):
+    """The K-th best itemset so far, once many others have tied with it. It never changes."""
+
+    utility: int
+    items: Int32s  # ascending
+
+
 class QueryRecord(Record):
     """The query, as compiled code reads it from `frame.query`. All threads share it."""
 
     thresholds: Int64s  # by depth; they may rise
+    tie: Int64s  # one value: the address of the latest `Tie`
+    futile_support: int  # no itemset that is this rare reaches the threshold. It may rise
     min_support: int
     min_length: int
     max_length: int
@@ -246,6 +255,12 @@ class Frame(Record):
         return self.asked.level
 
 
+def last_of_top(query: QueryRecord) -> tuple[int, Int32s]:
+    """The utility and the items of an itemset that the top K must beat; or 0 and no items."""
+    tie = record_at(read_shared(query.tie, 0), Tie)
+    return tie.utility, tie.items
+
+
 def keep(frame: Frame, count: int, element: type[Any]) -> Any:
     """A span of `count` values of the type `element`. It lasts as long as `frame`."""
     return take(frame.worker.stack, count, element)
@@ -254,3 +269,15 @@ def keep(frame: Frame, count: int, element: type[Any]) -> Any:
 def borrow(frame: Frame, count: int, element: type[Any]) -> Any:
     """A span of `count` values of the type `element`. It lasts until the frame after `frame`."""
     return take(frame.worker.scratch, count, element)
+
+
+def note_borrowed(frame: Frame) -> Arena:
+    """Where borrowing has got to, for `give_back`."""
+    note: Arena = borrow(frame, 1, Arena)[0]
+    copy_state(frame.worker.scratch, note)
+    return note
+
+
+def give_back(frame: Frame, note: Arena) -> None:
+    """Release all that was borrowed since the note was taken."""
+    copy_state(note, frame.worker.scratch)

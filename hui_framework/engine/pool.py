@@ -56,12 +56,17 @@ class Pool(Generic[T]):
                 thread.start()
             while not self._ended.wait(_TICK):
                 on_tick()
-                self._interrupt_all()  # so that no find waits long in a half-full batch
+                self.nudge()
         finally:
             self.end()
             for thread in threads:
                 if thread.ident:
                     thread.join()
+
+    def nudge(self) -> bool:
+        """See that no find waits long in a half-full batch. Returns whether the work has ended."""
+        self._interrupt_all()
+        return self._ended.is_set()
 
     def _work(self, workspace: Workspace) -> None:
         try:

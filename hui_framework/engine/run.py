@@ -12,16 +12,17 @@ from hui_framework.data.query import Query
 from hui_framework.engine import steps
 from hui_framework.engine.estimates import guess_threshold
 from hui_framework.engine.found import Batch, take_batch
-from hui_framework.engine.frames import SUPPORT, UTILITY, Frame, Plan
+from hui_framework.engine.frames import SUPPORT, UTILITY, Frame, Plan, Tie
 from hui_framework.engine.measuring import MeasurePlan, Measuring
 from hui_framework.engine.node import list_transactions
 from hui_framework.engine.pool import Pool, Walker
 from hui_framework.engine.program import STAGES, Call, Preparer, Program, wanted_by
 from hui_framework.engine.root import RootBuilder
+from hui_framework.engine.watching import Watch
 from hui_framework.engine.workers import Workspace, query_record
-from hui_framework.jit import kernel
+from hui_framework.jit import Array, kernel
 from hui_framework.jit.kernels import PythonEntry, arguments_of
-from hui_framework.jit.primitives import KernelError, call
+from hui_framework.jit.primitives import KernelError, address_of, call
 
 T = TypeVar("T")
 
@@ -49,6 +50,7 @@ class Run:
         self._whole = database if whole is None else whole
         self.program, self.database, self.algorithm = program, database, program.algorithm
         self.query, self.rules = query, self.algorithm.rules_for(query)
+        self.watchers = [one for one in self.algorithm.rules if one.component.moment == "beside"]
         self._measure_plan = MeasurePlan(self.algorithm, query, bool(self._whole.losses))
         self.phase, self.total = "mining", 0  # of progress, which workers add to `done`
         self.details: dict[str, Any] = {}  # extra statistics
@@ -58,18 +60,25 @@ class Run:
         self.builder = RootBuilder(database, may_be_narrow, threads)
         self._threads = threads
         self._thresholds = np.zeros(database.longest + 2, np.int64)  # by depth
+        self._ties = [Tie()]  # all are kept, as a thread may still be reading an old one
+        self._tie = np.array([address_of(self._ties[0])], np.int64)
 
     def guess_threshold(self, top: int) -> tuple[int, int]:
         return guess_threshold(self.database, self.query, top, self.builder)
 
-    def raise_threshold(self, utility: int, length: int, value: float | None = None) -> None:
+    def raise_threshold(
+        self, utility: int, length: int, value: float | None = None, items: Array | None = None
+    ) -> None:
         """From now on, only itemsets that beat this one are wanted. `value` is what it ranks by.
 
-        At a tie in value the utility decides, and at a tie in that, a longer itemset is worse.
+        At a tie in value the utility decides, then the length, and then the items.
         """
         if value is None or self._measuring.raise_level(value):
             wanted = utility + (np.arange(len(self._thresholds)) >= length)
             np.maximum(self._thresholds, wanted, out=self._thresholds)
+            if items is not None:
+                self._ties.append(Tie(utility=utility, items=items.copy()))
+                self._tie[0] = address_of(self._ties[-1])
         if value is not None:
             self._measuring.raise_thresholds(self._thresholds)
 
@@ -99,7 +108,14 @@ class Run:
         """Run tasks on all the threads, until none is left."""
         self._collect(self.workspaces[0])
         pool = self.pool = Pool(self.workspaces, make_walker, self._collect)
-        pool.run(tasks, self._on_tick)
+        watch = Watch(self.watchers, self.database, self.root.query, self._threads)
+        watch(self._on_tick, lambda: False)
+
+        def on_tick() -> None:
+            self._on_tick()
+            watch(self._on_tick, pool.nudge)
+
+        pool.run(tasks, on_tick)
         if pool.failure:
             workspace, error = pool.failure
             raise self._explain(workspace) if isinstance(error, KernelError) else error
@@ -117,8 +133,9 @@ class Run:
         return Counter({name: sum(getattr(one, name) for one in workers) for name in _COUNTERS})
 
     def pruned(self) -> Counter[str]:
-        listed = (rule for rule in self.algorithm.rules if not rule.component.of)
-        counts = Counter({rule.name: 0 for rule in (*listed, *self.rules)})
+        listed = (rule for rule in self.algorithm.rules if rule not in self.watchers)
+        counted = (*(rule for rule in listed if not rule.component.of), *self.rules)
+        counts = Counter({rule.name: 0 for rule in counted})
         for workspace in self.workspaces:
             for stages, plan in zip(
                 self._stages, (workspace.root_plan, workspace.plan), strict=True
@@ -162,7 +179,7 @@ class Run:
         if with_rows:
             root_steps["rows"] = program.stand_in(list_transactions, narrow).address
         query = query_record(
-            self.query, self.database, self._thresholds, bool(measuring.rule_calls)
+            self.query, self.database, self._thresholds, self._tie, bool(measuring.rule_calls)
         )
         measuring.attach(query)
         for _ in range(self._threads):

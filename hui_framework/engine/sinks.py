@@ -11,9 +11,11 @@ from hui_framework.data.query import Query
 from hui_framework.data.values import as_floats
 from hui_framework.engine.found import Batch
 from hui_framework.errors import TooManyResultsError
+from hui_framework.jit import Array
 from hui_framework.support.parallel import Spare, for_each
 
-OnRise = Callable[[int, int, float | None], None]  # as `Run.raise_threshold`
+Risen = tuple[int, int, float | None, Array | None]  # the arguments of `Run.raise_threshold`
+OnRise = Callable[[int, int, float | None, Array | None], None]
 
 
 class Sink:
@@ -99,15 +101,18 @@ class TopSink:
         tied = np.sort(self._lengths[self._utilities == last])[: self._top - above.sum()]
         self._lengths = np.concatenate([self._lengths[above], tied])
         self._utilities = np.concatenate([self._utilities[above], np.full(len(tied), last)])
-        self._on_rise(int(last), int(tied[-1]), None)
+        self._on_rise(int(last), int(tied[-1]), None, None)
 
     def _drop_beaten(self) -> None:
         """Sorting is needed only when a great many tie with the last."""
         least = self._utilities[-1] if len(self._utilities) else 0
         kept = [part.taken(np.flatnonzero(part.utilities >= least)) for part in self._parts]
         whole = Itemsets.joined(kept)
-        self._parts = [whole.ranked(1).first(self._top) if len(whole) > 2 * self._top else whole]
-        self._held = len(self._parts[0])
+        if len(whole) > 2 * self._top:
+            whole = whole.ranked(1).first(self._top)
+            last = whole.items[whole.starts[-2] :]
+            self._on_rise(int(whole.utilities[-1]), len(last), None, last)
+        self._parts, self._held = [whole], len(whole)
 
     def ranked(self, threads: int) -> Itemsets:
         self._drop_beaten()
@@ -125,7 +130,8 @@ class RankSink(TopSink):
         self._drop_beaten()
         best = self._parts[0]
         value = float(as_floats(best.values[-1:, self._by])[0])
-        self._on_rise(int(best.utilities[-1]), int(best.starts[-1] - best.starts[-2]), value)
+        length = int(best.starts[-1] - best.starts[-2])
+        self._on_rise(int(best.utilities[-1]), length, value, None)
 
     def _drop_beaten(self) -> None:
         self._parts = [Itemsets.joined(self._parts).ranked(1, self._by).first(self._top)]

@@ -158,11 +158,11 @@ def _call_structure(frame: Frame, method: int) -> None:
 
 
 def _drop_absent(frame: Frame) -> None:
-    live, support = frame.live, frame.measures.support
+    live, support, futile = frame.live, frame.measures.support, frame.query.futile_support
     kept = 0
     for slot in live:
         live[kept] = slot
-        kept += support[slot] > 0
+        kept += support[slot] > futile
     frame.live = live[:kept]
 
 

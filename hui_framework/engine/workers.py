@@ -105,7 +105,7 @@ class Workspace:
 
 
 def query_record(
-    query: Query, database: Database, thresholds: Array, with_measures: bool
+    query: Query, database: Database, thresholds: Array, tie: Array, with_measures: bool
 ) -> QueryRecord:
     required, loses = np.zeros((2, database.item_count), np.uint8)
     if query.include and database.losses:
@@ -114,6 +114,7 @@ def query_record(
     loses |= with_measures  # a measure can prune only once an itemset has all the required items
     return QueryRecord(
         thresholds=thresholds,
+        tie=tie,
         min_support=query.min_support,
         min_length=max(query.min_length, len(query.include)),
         max_length=query.max_length,

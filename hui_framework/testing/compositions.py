@@ -118,7 +118,7 @@ def _subject(
         for item in built_in
         if isinstance(item, Rule) and item.kind != "order" and item.signs == "any"
         # A shortcut would hide nodes from the subject, and preparing tables would slow each case.
-        if item is not component and item.moment != "shortcut" and not item.prepare
+        if item is not component and item.moment not in ("shortcut", "beside") and not item.prepare
         if item.kind != "measure" and not item.of
     ]
     groups, refusals = {}, []

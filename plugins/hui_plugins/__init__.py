@@ -12,13 +12,14 @@ from hui_plugins.orders import item_orders as orders
 from hui_plugins.pruning import (
     all_negative,
     eucp,
+    few_rows,
     filtering,
     look_ahead,
     row_sets,
     subset_sum,
     subset_table,
 )
-from hui_plugins.queries import closed, constraints, generators, maximal, minimal, skyline
+from hui_plugins.queries import closed, constraints, generators, lengths, maximal, minimal, skyline
 from hui_plugins.searches import depth_first, level_wise
 from hui_plugins.structures import caul, tid_sets, utility_list
 from hui_plugins.structures.merged.structures import FOLDED_ROWS, MERGED_PROJECTION
@@ -55,13 +56,14 @@ def hui_pruning() -> Iterable[Rule]:
         subset_table.subset_table,
         subset_sum.subset_sum,
         row_sets.row_sets,
+        few_rows.few_rows,
     )
 
 
 @hookimpl
 def hui_query_rules() -> Iterable[Rule]:
-    shapes = closed, maximal, minimal, generators, skyline
-    return [rule for module in (constraints, *shapes) for rule in module.ALL]
+    shapes = maximal, closed, minimal, generators, skyline
+    return [rule for module in (constraints, lengths, *shapes) for rule in module.ALL]
 
 
 @hookimpl

@@ -1,6 +1,7 @@
 """Top-K, constraints, closed and maximal."""
 
 import random
+from itertools import combinations
 from pathlib import Path
 
 import pytest
@@ -197,3 +198,77 @@ def test_the_best_closed_itemsets_of_huge_baskets_with_losses():
     data = generate(Shape(2, 600, 350, losses=0.2, returns=0.05, seed=3830879))
     best = hui.mine(data, top=30, closed=True, time_limit=60, advice=False)
     assert len(best) == 30 and best[0] == hui.mine(data, top=1, advice=False)[0]
+
+
+def test_ties_under_a_length_limit_are_not_all_listed():
+    result = hui.mine([dict.fromkeys(range(40), 1)], max_length=12, top=5, time_limit=60)
+    assert [one.items for one in result] == [(*map(str, range(11)), str(n)) for n in range(11, 16)]
+
+
+@pytest.mark.parametrize("algorithm", ["fold", "fhn"])
+def test_pruning_by_tie_order_keeps_the_first_ties(algorithm):
+    for seed in range(12):
+        chance = random.Random(seed)
+        items, values = range(20), chance.choice([(1,), (0, 1, 1, 1, 1, 1, 1), (1,) * 9 + (2, -1)])
+        rows = [{item: chance.choice(values) for item in chance.sample(items, 18)} for _ in "ab"]
+        query = {"max_length": chance.randint(5, 8), "algorithm": algorithm, "advice": False}
+        top = chance.choice((1, 30, 900))
+        assert (
+            list(hui.mine(rows, top=top, **query)) == hui.mine(rows, min_utility=1, **query)[:top]
+        )
+
+
+def test_the_best_maximal_itemsets_need_no_list_of_them_all():
+    rows = [BASKET, {"i000": 5, "x": 10**6}, {"y": 10**5}]
+    result = hui.mine(rows, maximal=True, max_length=5, top=3, time_limit=60)
+    assert [itemset.utility for itemset in result] == [10**6 + 5, 10**5, 504]
+
+
+def test_maximal_with_returns_equals_brute_force():
+    for seed in range(300):
+        chance = random.Random(seed)
+        rows = [
+            {
+                item: chance.randint(-2, 6)
+                for item in chance.sample("abcdefgh", chance.randint(1, 7))
+            }
+            for _ in range(chance.randint(2, 6))
+        ]
+        rows += [{item: -own for item, own in row.items()} for row in chance.sample(rows, 2)]
+        rows += chance.sample(rows, 2)
+        query = chance.choice([{}, {"max_length": 4}, {"max_length": 3, "min_support": 2}])
+        query |= chance.choice([{"top": 3}, {"min_utility": 1}, {"min_utility": 4, "top": 9}])
+        found = hui.mine(rows, maximal=True, advice=False, **query)
+        assert list(found) == brute_force_query(rows, maximal=True, **query), (rows, query)
+
+
+def test_closed_itemsets_of_long_rows():
+    chance = random.Random(1)
+    rows = [{item: chance.randint(1, 9) for item in chance.sample(range(90), 75)} for _ in range(9)]
+    shared = (
+        frozenset.intersection(*map(frozenset, some))
+        for count in range(1, 10)
+        for some in combinations(rows, count)
+    )
+    found = hui.mine(rows, min_utility=1, closed=True)
+    assert {frozenset(map(int, itemset.items)) for itemset in found} == set(shared)
+
+
+def test_ruling_out_rare_itemsets_loses_none():
+    at_once = hui.load_algorithm("fold", settings={"few-rows.after": 0})
+    saved = 0
+    for seed in range(12):
+        chance = random.Random(seed)
+        values = chance.choice([(1,), (1, 1, 1, 2), (1, 1, 2, -1, 0)])
+        rows = [
+            {
+                item: chance.choice(values)
+                for item in chance.sample(range(40), chance.randint(3, 24))
+            }
+            for _ in range(60)
+        ]
+        query = {"min_utility": chance.randint(36, 66), "threads": 1, "advice": False}
+        with_rule, without = hui.mine(rows, algorithm=at_once, **query), hui.mine(rows, **query)
+        assert list(with_rule) == list(without)
+        saved += without.stats["nodes"] - with_rule.stats["nodes"]
+    assert saved > 0

@@ -9,7 +9,7 @@ import numpy as np
 from hui_framework import Frame, pruning
 from hui_framework.jit import Int32s
 from hui_framework.jit.primitives import lowest_one
-from hui_framework.kit import Choosing, Itemsets, RowBits, contained_rows, report_with_all
+from hui_framework.kit import Choosing, Itemsets, Query, RowBits, contained_rows, report_with_all
 from hui_plugins.queries.row_bits import (
     Vertical,
     all_within,
@@ -19,8 +19,15 @@ from hui_plugins.queries.row_bits import (
     mark_prefix,
     rows_of_candidate,
     rows_of_prefix,
+    tests_each_maximal,
     vertical,
 )
+
+_LONG_ROW = 64  # items
+
+
+def _is_filtered_as_closed(query: Query) -> bool:
+    return query.is_condensed and not tests_each_maximal(query)
 
 
 def _utility_over(data: Vertical, rows: RowBits, item: int) -> int:
@@ -47,10 +54,23 @@ def _is_outdone(marks: Int32s, data: Vertical, rows: RowBits, own_item: int) -> 
     return False
 
 
+def _is_long(data: Vertical, rows: RowBits) -> bool:
+    return len(items_of(data, last_row(rows))) > _LONG_ROW
+
+
+def _has_passed_item(marks: Int32s, data: Vertical, rows: RowBits, position: int) -> bool:
+    bitmaps = data.bitmaps
+    for item in items_of(data, last_row(rows)):
+        is_passed = marks[item] <= position and data.allowed[item]
+        if is_passed and all_within(bitmaps, rows, item, bitmaps.without_loss):
+            return True
+    return False
+
+
 @pruning(
     scope="itemset",
     moment="frame",
-    when=lambda query: query.is_condensed,
+    when=_is_filtered_as_closed,
     prepare=vertical,
     reads=["utility"],  # so that it is asked only about itemsets that reach the threshold
     signs="any",
@@ -81,17 +101,16 @@ def not_closed(frame: Frame, data: Vertical) -> None:
 def passed_over(frame: Frame, data: Vertical) -> None:
     """--closed: an item that can no longer be added lies in all the rows, and never loses there."""
     prefix, rows = rows_of_prefix(frame, data)
-    live, marks, bitmaps, kept = frame.live, mark_frame(frame), data.bitmaps, 0
+    live, marks, kept = frame.live, mark_frame(frame), 0
     for slot in live:
         position, is_open = frame.measures.position[slot], True
         # An itemset of the greatest length allowed has no superset to lose to.
         if frame.depth + len(frame.items) - position < frame.query.max_length:
             rows_of_candidate(frame, data, prefix, frame.offered[slot], rows)
-            for item in items_of(data, last_row(rows)):
-                is_passed = marks[item] <= position and data.allowed[item]
-                if is_passed and all_within(bitmaps, rows, item, bitmaps.without_loss):
-                    is_open = False
-                    break
+            is_put_off = (
+                len(items_of(data, last_row(rows))) > _LONG_ROW and len(frame.plan.shortcuts) > 0
+            )
+            is_open = is_put_off or not _has_passed_item(marks, data, rows, position)
         live[kept] = slot
         kept += is_open
     frame.live = live[:kept]
@@ -100,6 +119,21 @@ def passed_over(frame: Frame, data: Vertical) -> None:
 @pruning(
     moment="shortcut",
     when=lambda query: query.is_condensed,
+    prepare=vertical,
+    signs="any",
+    checked=False,
+)
+def passed_over_late(frame: Frame, data: Vertical) -> bool:
+    """--closed: as `passed-over`, for long rows. There the bounds mostly end a branch sooner."""
+    if frame.depth == 0 or frame.depth + len(frame.items) >= frame.query.max_length:
+        return False
+    rows = rows_of_prefix(frame, data)[0]
+    return _is_long(data, rows) and _has_passed_item(mark_frame(frame), data, rows, 0)
+
+
+@pruning(
+    moment="shortcut",
+    when=_is_filtered_as_closed,
     prepare=vertical,
     signs="any",
     checked=False,
@@ -135,4 +169,4 @@ def closed(choosing: Choosing) -> Itemsets:
     return found.taken(np.flatnonzero(~is_outdone))
 
 
-ALL = not_closed, passed_over, closed_union, closed
+ALL = not_closed, passed_over, passed_over_late, closed_union, closed

@@ -1,73 +1,155 @@
-"""Skip what cannot be maximal. Other itemsets that get through are filtered out at the end."""
+"""Mine maximal itemsets, by a test of each or by a filter at the end."""
+
+from functools import partial
 
 import numpy as np
 
-from hui_framework import Frame, pruning
-from hui_framework.jit import Int32s
-from hui_framework.jit.primitives import lowest_one
+from hui_framework import Database, Frame, borrow, pruning
+from hui_framework.jit import Int32s, Int64s, Record
+from hui_framework.jit.primitives import count_ones, lowest_one
 from hui_framework.kit import (
     Choosing,
     Itemsets,
+    Query,
     RowBits,
+    clear_marks,
     contained_rows,
     frame_rows,
+    give_back,
+    keep_holders,
+    mark_all,
+    note_borrowed,
     report_with_all,
 )
 from hui_plugins.queries.row_bits import (
+    IN_ITEMSET,
     Vertical,
     items_of,
+    list_rows,
     mark_frame,
     rows_of_candidate,
     rows_of_prefix,
+    tests_each_maximal,
     vertical,
 )
+from hui_plugins.queries.supersets import has_wanted_superset
+from hui_plugins.queries.whole_rows import WholeRows, whole_rows
+
+_FEW_ROWS = 200
+_FEW_CANDIDATES = 8
 
 
-def _can_be_maximal(marks: Int32s, data: Vertical, rows: RowBits, position: int) -> bool:
-    """Below this branch, in a row that is a result itself, only the whole row is maximal."""
+class _Tables(Record):
+    data: Vertical
+    rows: WholeRows
+
+
+def _tables(data: Database, query: Query) -> _Tables:
+    return _Tables(data=vertical(data, query), rows=whole_rows(data, query))
+
+
+_rule = partial(pruning, prepare=_tables, signs="any", checked=False)
+
+
+def _count_among(rows: RowBits, words: Int64s) -> int:
+    count = 0
     for at in range(rows.count):
-        word = rows.words[at]
-        while word:
-            row = 64 * rows.indexes[at] + lowest_one(word)
-            word &= word - 1
-            is_within_reach = True
-            for item in items_of(data, row) if data.whole[row] else data.items[:0]:
-                if marks[item] <= position and data.allowed[item]:
-                    is_within_reach = False
-                    break
-            if is_within_reach:
-                return True
-    return False
+        count += count_ones(rows.words[at] & words[rows.indexes[at]])
+    return count
 
 
-@pruning(
-    scope="subtree",
-    moment="frame",
-    when=lambda query: query.maximal and query.is_condensed,
-    prepare=vertical,
-    signs="any",
-    checked=False,
-)
-def inside_results(frame: Frame, data: Vertical) -> None:
-    """--maximal: every row of the branch is a result as a whole, and none can be completed."""
-    prefix, rows = rows_of_prefix(frame, data)
-    live, kept = frame.live, 0
-    marks = mark_frame(frame)
+def _add_row(tables: _Tables, marks: Int32s, row: int, wholes: Int64s, others: Int64s) -> None:
+    """A whole row can be completed only in the branch of its first candidate."""
+    data, gain, first = tables.data, tables.rows.gains[row], IN_ITEMSET
+    if tables.rows.sizes[row] == 0:
+        for item in items_of(data, row):
+            if 0 < marks[item] < IN_ITEMSET:
+                others[marks[item] - 1] += gain
+    elif gain:
+        for item in items_of(data, row):
+            first = min(first, marks[item] if data.allowed[item] else first)
+            if first == 0:
+                return
+        if first < IN_ITEMSET:
+            wholes[first - 1] = max(wholes[first - 1], gain)
+
+
+@_rule(scope="subtree", moment="frame", when=lambda query: query.maximal and query.is_condensed)
+def inside_results(frame: Frame, tables: _Tables) -> None:
+    """--maximal: a result is either a whole transaction, or earns only in those that are none."""
+    prefix, count = rows_of_prefix(frame, tables.data)[0], len(frame.items)
+    if frame.depth:
+        whole_count = _count_among(prefix, tables.rows.whole_bits)
+        if (
+            whole_count == 0
+            or _count_among(prefix, tables.rows.other_bits) > whole_count + _FEW_ROWS
+        ):
+            return
+    wholes, others = borrow(frame, count, np.int64), borrow(frame, count, np.int64)
+    wholes[:] = others[:] = 0
+    marks, listed = mark_frame(frame), list_rows(frame, prefix)
+    for index in range(len(listed) if frame.depth else len(tables.rows.sizes)):
+        _add_row(tables, marks, listed[index] if frame.depth else index, wholes, others)
+    live, measures, kept = frame.live, frame.measures, 0
     for slot in live:
-        rows_of_candidate(frame, data, prefix, frame.offered[slot], rows)
+        position = measures.position[slot]
+        measures.ceiling[slot] = min(measures.ceiling[slot], wholes[position] + others[position])
         live[kept] = slot
-        kept += _can_be_maximal(marks, data, rows, frame.measures.position[slot])
+        kept += measures.ceiling[slot] >= frame.next_threshold
     frame.live = live[:kept]
 
 
-@pruning(
-    moment="shortcut",
-    when=lambda query: query.maximal and query.is_condensed,
-    reads=["rows"],
-    signs="any",
-    checked=False,
-)
-def maximal_union(frame: Frame) -> bool:
+def _is_maximal(frame: Frame, tables: _Tables, added: Int32s, rows: RowBits) -> bool:
+    """For the prefix with `added`, whose transactions are `rows`."""
+    length = frame.depth + len(added)
+    if length >= frame.query.max_length:
+        return True
+    for at in range(rows.count):
+        word = rows.words[at] & tables.rows.whole_bits[rows.indexes[at]]
+        while word:
+            if tables.rows.sizes[64 * rows.indexes[at] + lowest_one(word)] > length:
+                return False
+            word &= word - 1
+    before = note_borrowed(frame)
+    itemset = borrow(frame, length, np.int32)
+    for index in range(length):
+        itemset[index] = frame.prefix[index] if index < frame.depth else added[index - frame.depth]
+    transactions, threshold = list_rows(frame, rows), tables.rows.threshold
+    is_inside = has_wanted_superset(frame, tables.data, itemset, transactions, threshold)
+    give_back(frame, before)
+    return not is_inside
+
+
+def _drop_inside_whole_rows(frame: Frame, tables: _Tables, prefix: RowBits) -> None:
+    """One pass over the rows settles most candidates, where there are many."""
+    marks, live, kept = clear_marks(frame), frame.live, 0
+    for row in list_rows(frame, prefix):
+        if tables.rows.sizes[row] > frame.depth + 1:
+            mark_all(frame, items_of(tables.data, row))
+    for slot in live:
+        live[kept] = slot
+        kept += marks[frame.offered[slot]] == 0
+    frame.live = live[:kept]
+
+
+@_rule(scope="itemset", moment="frame", when=tests_each_maximal, reads=["utility"])
+def not_maximal(frame: Frame, tables: _Tables) -> None:
+    """--maximal: do not report an itemset that has a superset which reaches the threshold."""
+    if frame.depth + 1 >= frame.query.max_length:
+        return
+    prefix, rows = rows_of_prefix(frame, tables.data)
+    if len(frame.live) > _FEW_CANDIDATES:
+        _drop_inside_whole_rows(frame, tables, prefix)
+    live, kept = frame.live, 0
+    for slot in live:
+        rows_of_candidate(frame, tables.data, prefix, frame.offered[slot], rows)
+        live[kept] = slot
+        kept += _is_maximal(frame, tables, frame.offered[slot : slot + 1], rows)
+    frame.live = live[:kept]
+
+
+@_rule(moment="shortcut", when=lambda query: query.maximal and query.is_condensed, reads=["rows"])
+def maximal_union(frame: Frame, tables: _Tables) -> bool:
     """--maximal: when the prefix with all its candidates is a result, nothing inside it matters."""
     query, count = frame.query, len(frame.items)
     if frame.depth == 0 or count < 2 or frame.depth + count > query.max_length:
@@ -79,13 +161,22 @@ def maximal_union(frame: Frame) -> bool:
             support += row.weight
             for own in row.utilities:
                 utility += own
-    if utility < frame.threshold or support < query.min_support:
+    if utility < tables.rows.threshold or support < query.min_support:
         return False
-    report_with_all(frame, utility, support)
+    is_wanted = utility >= frame.threshold
+    if is_wanted and tables.rows.tests_each:
+        rows = rows_of_prefix(frame, tables.data)[0]
+        for item in frame.items:
+            keep_holders(tables.data.bitmaps, rows, item, rows)
+        is_wanted = _is_maximal(frame, tables, frame.items, rows)
+    if is_wanted:
+        report_with_all(frame, utility, support)
     return True
 
 
-@pruning(moment="result", when=lambda query: query.maximal, signs="any")
+@pruning(
+    moment="result", when=lambda query: query.maximal and not tests_each_maximal(query), signs="any"
+)
 def maximal(choosing: Choosing) -> Itemsets:
     """--maximal: take out those that lie inside another one."""
     found = choosing.itemsets.taken(
@@ -96,4 +187,4 @@ def maximal(choosing: Choosing) -> Itemsets:
     return found.taken(np.flatnonzero(~is_inside))
 
 
-ALL = inside_results, maximal_union, maximal
+ALL = inside_results, not_maximal, maximal_union, maximal

@@ -3,25 +3,24 @@
 import numpy as np
 
 from hui_framework import Database, Frame, borrow
-from hui_framework.jit import Array, Bytes, Int32s, Int64s, Record
-from hui_framework.jit.primitives import lowest_one
+from hui_framework.jit import Bytes, Int32s, Int64s, Record
+from hui_framework.jit.primitives import count_ones, lowest_one
 from hui_framework.kit import (
     Bitmaps,
     Query,
     RowBits,
     build_bitmaps,
     clear_marks,
-    contained_rows,
     copy_holders,
     keep_holders,
     mark,
     place_of,
     rarest_of,
-    select,
 )
 from hui_plugins.queries.constraints import allowed_items
 
 IN_ITEMSET = 2**31 - 1  # the mark of the prefix's items. A candidate's is 1 + its position
+_SHORT = 4  # items
 
 
 class Vertical(Record):
@@ -32,40 +31,34 @@ class Vertical(Record):
     utilities: Int64s
     allowed: Bytes
     bitmaps: Bitmaps
-    whole: Bytes  # for --maximal, by transaction: its allowed items are surely a result together
 
 
 def vertical(data: Database, query: Query) -> Vertical:
-    allowed = allowed_items(data, query)
     return Vertical(
         starts=data.starts,
         items=data.items,
         utilities=data.utilities,
-        allowed=allowed,
-        whole=_whole_results(data, query, allowed.view(bool)) if query.maximal else allowed[:0],
+        allowed=allowed_items(data, query),
         bitmaps=build_bitmaps(data.starts, data.items, data.item_count, data.utilities),
     )
 
 
-def _whole_results(data: Database, query: Query, allowed: Array) -> Array:
-    if query.exclude:
-        data = select(data, np.arange(len(data)), allowed)
-    lengths = np.diff(data.starts)
-    is_result = (data.row_sums(data.utilities) >= query.threshold) & (query.min_support == 1)
-    is_result &= (query.min_length <= lengths) & (lengths <= query.max_length)
-    if query.include:
-        is_result &= data.row_sums(np.isin(data.items, query.include)) == len(query.include)
-    if data.losses and is_result.any():  # the same items could lose more in another transaction
-        is_result &= ~contained_rows(data.starts, data.items, is_result)
-    flags: Array = is_result.view(np.uint8)
-    return flags
+def tests_each_maximal(query: Query) -> bool:
+    """Whether --maximal looks for a superset of each itemset, and so needs no list of them all.
+
+    Under a low threshold, one is nearly always found in a step, and the list would be vast. It is
+    the other way round where a high threshold or a least support ends long itemsets.
+    """
+    is_quick = query.is_lenient and (query.min_support == 1 or query.max_length <= _SHORT)
+    return query.maximal and query.is_condensed and is_quick
 
 
 def rows_of_prefix(frame: Frame, data: Vertical) -> tuple[RowBits, RowBits]:
-    """Its rows, which stay unset at the root, and room for a candidate's."""
+    """Its rows, of which the root has none, and room for a candidate's."""
     bitmaps, prefix = data.bitmaps, frame.prefix
     room, both = bitmaps.word_count, borrow(frame, 2, RowBits)
     for rows in both:
+        rows.count = 0
         rows.indexes, rows.words = (
             borrow(frame, room + 1, np.int32),
             borrow(frame, room + 1, np.int64),
@@ -102,6 +95,20 @@ def items_of(data: Vertical, row: int) -> Int32s:
 
 def last_row(rows: RowBits) -> int:
     return 64 * int(rows.indexes[rows.count - 1]) + lowest_one(rows.words[rows.count - 1])
+
+
+def list_rows(frame: Frame, rows: RowBits) -> Int32s:
+    count = 0
+    for word in rows.words[: rows.count]:
+        count += count_ones(word)
+    listed: Int32s = borrow(frame, count, np.int32)
+    count = 0
+    for at in range(rows.count):
+        word = rows.words[at]
+        while word:
+            listed[count] = 64 * rows.indexes[at] + lowest_one(word)
+            word, count = word & (word - 1), count + 1
+    return listed
 
 
 def mark_prefix(frame: Frame) -> Int32s:
