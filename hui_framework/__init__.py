@@ -12,7 +12,7 @@ else:
             api = import_module("hui_framework.api")
             if name in (*getattr(api, "__all__", ()), "__all__"):
                 # All at once: compiled plugins look names up in this module's own namespace.
-                globals().update({public: getattr(api, public) for public in api.__all__})
+                globals().update({key: vars(api)[key] for key in vars(api).keys() & api.__all__})
                 return getattr(api, name)
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 

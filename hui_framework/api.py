@@ -1,5 +1,8 @@
 """The names that `import hui_framework as hui` offers."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from hui_framework.compose.components import bound, measure, order, pruning, search, structure
 from hui_framework.compose.config import load_algorithm
 from hui_framework.data.database import Database
@@ -13,16 +16,31 @@ from hui_framework.engine.transactions import (
     utility_in,
 )
 from hui_framework.errors import HuiError, InputError, LimitError, PluginError
-from hui_framework.experiments.compare import compare
 from hui_framework.hookspecs import hookimpl
 from hui_framework.jit import Bytes, Float64s, Int32s, Int64s, Record
 from hui_framework.runs.reading import read
 from hui_framework.runs.result import Itemset, Result
-from hui_framework.testing import check, trace
-from hui_framework.verbs.convert import convert
-from hui_framework.verbs.describe import describe
-from hui_framework.verbs.explain import explain
 from hui_framework.verbs.mine import mine
+
+if TYPE_CHECKING:
+    from hui_framework.experiments.compare import compare
+    from hui_framework.testing import check, trace
+    from hui_framework.verbs.convert import convert
+    from hui_framework.verbs.describe import describe
+    from hui_framework.verbs.explain import explain
+else:
+    # Mining needs none of these, so each is imported on its first use.
+    _HOMES = {
+        "compare": "experiments.compare",
+        **dict.fromkeys(("check", "trace"), "testing"),
+        **{name: f"verbs.{name}" for name in ("convert", "describe", "explain")},
+    }
+
+    def __getattr__(name):
+        if name not in _HOMES:
+            raise AttributeError(name)
+        return getattr(import_module(f"hui_framework.{_HOMES[name]}"), name)
+
 
 __all__ = [
     "Bytes",

@@ -6,6 +6,8 @@ import signal
 import sys
 from typing import NoReturn
 
+_OBJECTS_BEFORE_COLLECTING = 100_000
+
 
 def run() -> NoReturn:
     if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:  # there is nothing to tidy up yet
@@ -18,9 +20,12 @@ def run() -> NoReturn:
     from hui_framework.cli.main import main
     from hui_framework.errors import HuiError
     from hui_framework.runs.budget import Budget
+    from hui_framework.support.pandas_gate import close_gate
 
+    close_gate()
     streams.secure()
     gc.freeze()
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
     gc.enable()
     watchdog.start(Budget())
     status = main()
@@ -31,4 +36,16 @@ def run() -> NoReturn:
     if status and "pyarrow" in sys.modules:
         # After a read that was cut short, Arrow's threads run on, and abort if Python winds down.
         os._exit(status)
+    gc.freeze()
+    if sys.argv[1:2] == ["mine"] and not _may_need_tidying():
+        sys.stderr.flush()
+        os._exit(status)
     sys.exit(status)
+
+
+def _may_need_tidying() -> bool:
+    """Whether any code has run that may leave work to Python's exit, which takes a while."""
+    from hui_framework.support.pandas_gate import is_closed
+
+    is_watched = sys.gettrace() or sys.getprofile()
+    return bool(is_watched or not is_closed() or {"numba", "dask"} & sys.modules.keys())

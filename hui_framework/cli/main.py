@@ -4,47 +4,44 @@ import contextlib
 import logging
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 
 import click
 
-from hui_framework.cli import (
-    checking,
-    compare,
-    describe,
-    generate,
-    listing,
-    mine,
-    new,
-    sales,
-    watchdog,
-)
+from hui_framework.cli import watchdog
 from hui_framework.cli.terminal import say
 from hui_framework.errors import DISK_FULL, HuiError, InputError, LimitError, is_out_of_memory
 from hui_framework.jit.kernels import compiler
 from hui_framework.runs.budget import MEMORY_ADVICE
 from hui_framework.support.notices import log, message_of
 
+_MODULES = {  # by command
+    **{name: name for name in ("mine", "describe", "new", "compare", "generate")},
+    **dict.fromkeys(("explain", "convert"), "sales"),
+    **dict.fromkeys(("algorithms", "plugins"), "listing"),
+    **dict.fromkeys(("check", "trace"), "checking"),
+}
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+
+class _Commands(click.Group):
+    """Only the command that is run is imported."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for name in [cmd_name] if cmd_name in _MODULES else _MODULES:  # all, to suggest one
+            self.add_command(getattr(import_module(f"hui_framework.cli.{_MODULES[name]}"), name))
+        return super().get_command(ctx, cmd_name)
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.version_option(package_name="hui-framework", prog_name="hui")
 def hui() -> None:
     """Find the sets of items that earn the most together, losses included."""
-
-
-for command in (
-    mine.mine,
-    describe.describe,
-    sales.explain,
-    sales.convert,
-    listing.algorithms,
-    listing.plugins,
-    new.new,
-    checking.check,
-    checking.trace,
-    compare.compare,
-    generate.generate,
-):
-    hui.add_command(command)
 
 
 class _Notices(logging.Handler):

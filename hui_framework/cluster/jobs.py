@@ -107,7 +107,7 @@ class _Slice(GroupRun):
         outcome.pruned.update(self.pruned())
         outcome.total, outcome.details = self.total * (job.tasks is None), self.details
         if job.drafts and self._sink.count:
-            name = job.drafts.write(self._sink.unranked(1), self.database.labels)
+            name = job.drafts.write(self._sink.unranked(), self.database.labels)
             outcome.draft = name, self._sink.count
         outcome.batches, outcome.seconds = self._sink.batches, _clock() - self._started
         return outcome

@@ -40,7 +40,7 @@ def attributes_read(
     table = frozenset(code.co_varnames[takes_node : 1 + takes_table])  # a frame is no node either
     found = set[str]()
     for reached in reach.functions:
-        if not _is_ours(reached):
+        if not _is_ours(reached) and _may_name_a_field(reached.__code__):
             found |= _attributes(reached.__code__, table if reached is function else frozenset())
     return found, reach.is_complete and not names & _BY_NAME
 
@@ -51,6 +51,12 @@ def calls_debugging_aids(functions: tuple[Any, ...]) -> bool:
 
 def _is_ours(function: Any) -> bool:
     return str(function.__module__).startswith("hui_framework.")
+
+
+def _may_name_a_field(code: types.CodeType) -> bool:
+    """A quick look, which saves disassembling most helpers."""
+    has_inner = any(isinstance(constant, types.CodeType) for constant in code.co_consts)
+    return has_inner or not NODE_FIELDS.isdisjoint((*code.co_names, *code.co_consts))
 
 
 def _authors_reach(functions: tuple[Any, ...]) -> tuple[Reach, set[str]]:

@@ -8,6 +8,7 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 
 from hui_framework.errors import HuiError, InputError, plugin_failure
+from hui_framework.support.pandas_gate import open_gate
 
 _loading: set[Path] = set()
 
@@ -48,6 +49,7 @@ class _Neighbours:
 
 def load_plugin_file(path: Path) -> types.ModuleType:
     """Run the file. Modules beside it that it imports are read afresh too."""
+    open_gate()
     try:
         source = path.read_bytes()
     except OSError as error:

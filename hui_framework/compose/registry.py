@@ -18,6 +18,7 @@ from hui_framework.compose.components import Component, Measure, Rule
 from hui_framework.compose.plugin_files import load_plugin_file
 from hui_framework.errors import HuiError, InputError, plugin_failure, suggest
 from hui_framework.io.formats import Format, TableReader
+from hui_framework.support.pandas_gate import open_gate
 
 PluginSource: TypeAlias = Component | types.ModuleType | str | os.PathLike[str]
 Extra: TypeAlias = Path | TableReader | Format  # an algorithm, or a file format
@@ -237,6 +238,8 @@ def _from_entry_points() -> Registry:
     entries = metadata.entry_points(group=hookspecs.PROJECT)
     for entry in sorted(entries, key=lambda entry: not entry.dist or entry.dist.name != BUILT_IN):
         package = entry.dist.name if entry.dist else entry.name
+        if package != BUILT_IN:
+            open_gate()
         try:
             loaded = entry.load()
             offered = ([loaded], []) if isinstance(loaded, Component) else offerings(loaded)

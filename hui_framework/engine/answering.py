@@ -12,6 +12,7 @@ from hui_framework.compose.algorithm import Algorithm
 from hui_framework.data.database import Database
 from hui_framework.data.itemsets import Itemsets
 from hui_framework.data.query import Query
+from hui_framework.data.ranking import ranked
 from hui_framework.data.selection import holding
 from hui_framework.engine.found import Batch
 from hui_framework.engine.program import Program
@@ -91,7 +92,7 @@ class Answering:
             return self._top(query.top)
         sink = Sink(self.cap, None if query.rank else self.stream, len(query.measures))
         self._execute(self.new_run(), sink, query.threshold)
-        return sink.unranked(self.threads).ranked(self.threads, query.rank_column)
+        return sink.ranked(self.threads, query.rank_column, query.threshold)
 
     def _execute(self, run: AnyRun, sink: Sink | TopSink, threshold: int) -> None:
         def on_tick() -> None:
@@ -137,10 +138,12 @@ class Answering:
                 f"There are more than {error.cap:,} candidates for --{filters[0].name}, the cap. "
                 "Raise --min-utility or --max-results."
             ) from None
-        found = sink.unranked(self.threads)
+        found = sink.unranked()
         for choice in filters:
             now = Progress(f"choosing for {choice.name}", 0, 0, self.counts["nodes"], len(found))
             found = choice.component(Choosing(found, self.threads, partial(self.on_progress, now)))
-        found = found.ranked(self.threads, query.rank_column).first(query.top)
+        found = ranked([found], len(query.measures), self.threads, query.rank_column).first(
+            query.top
+        )
         require_within(len(found), self.cap)
         return found

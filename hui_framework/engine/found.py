@@ -8,13 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hui_framework.data.itemsets import Itemsets
+from hui_framework.data.itemsets import Itemsets, copy_items
 from hui_framework.engine.frames import Found, Frame, QueryRecord, Worker
 from hui_framework.engine.memory import append
 from hui_framework.engine.rows import sort_distinct
-from hui_framework.jit import Array, Int32s, Int64s, kernel, simd
-from hui_framework.jit.primitives import call, read_shared
+from hui_framework.jit import Array, Int32s, Int64s, simd, usual_kernel
+from hui_framework.jit.primitives import call, prefetch, read_shared
 from hui_framework.jit.simd import WIDTH
+from hui_framework.support.parallel import Spare
 
 _SHARED, _LENGTH, _SUPPORT, _UTILITY_LOW, _UTILITY_HIGH, _HEADER = range(6)
 _BATCH_VOLUME = 1 << 17  # items: a batch and its text stay in the processor's cache
@@ -95,22 +96,31 @@ class Batch:
     volume: int
     longest: int
 
-    def write_into(self, itemsets: Itemsets, first: int, offset: int) -> None:
-        """Fill in itemsets from number `first` on, and their items from `offset` on."""
-        last, rows = first + self.count, min(self.longest, _LONGEST_INSERTED)
-        itemsets.values[first:last] = self.values
+    def __len__(self) -> int:
+        return self.count
+
+    def heads(self) -> tuple[Array, Array, Array]:
+        """The utilities, the lengths and the supports."""
+        utilities, lengths, supports = np.empty((3, self.count), np.int64)
+        _read_heads(self.stream, utilities, lengths, supports)
+        return utilities, lengths, supports
+
+    def expanded(self, spare: Spare | None = None) -> Itemsets:
+        utilities, lengths, supports = self.heads()
+        starts = np.zeros(self.count + 1, np.int64)
+        lengths.cumsum(out=starts[1:])
+        items = spare.take(self.volume) if spare else np.empty(self.volume, np.int32)
+        self.write_items(items, starts[:-1])
+        return Itemsets(starts, items, utilities, supports, self.values)
+
+    def write_items(self, items: Array, places: Array) -> None:
+        """Put each itemset's items, sorted, where `places` says."""
+        rows = min(self.longest, _LONGEST_INSERTED)
         stride = (rows + WIDTH) & -WIDTH
-        _expand(
-            self.stream,
-            np.empty(self.longest + WIDTH, np.int32),
-            np.empty((rows + 1) * stride, np.int32),
-            stride,
-            itemsets.items[: offset + self.volume],
-            offset,
-            itemsets.starts[first + 1 : last + 1],
-            itemsets.utilities[first:last],
-            itemsets.supports[first:last],
+        path, prefixes = (
+            np.empty(size, np.int32) for size in (self.longest + WIDTH, (rows + 1) * stride)
         )
+        _expand(self.stream, path, prefixes, stride, items, places)
 
 
 def take_batch(found: Found) -> Batch:
@@ -123,25 +133,25 @@ def take_batch(found: Found) -> Batch:
     return batch
 
 
-@kernel
+@usual_kernel
+def _read_heads(stream: Int32s, utilities: Int64s, lengths: Int64s, supports: Int64s) -> None:
+    at = 0
+    for index in range(len(lengths)):
+        prefetch(stream, at + 256)
+        low, high = stream[at + _UTILITY_LOW], stream[at + _UTILITY_HIGH]
+        utilities[index] = (high << 32) | (low & 0xFFFFFFFF)
+        lengths[index], supports[index] = stream[at + _LENGTH], stream[at + _SUPPORT]
+        at += _HEADER + stream[at + _LENGTH] - stream[at + _SHARED]
+
+
+@usual_kernel
 def _expand(
-    stream: Int32s,
-    path: Int32s,
-    prefixes: Int32s,
-    stride: int,
-    items: Int32s,
-    end: int,
-    ends: Int64s,
-    utilities: Int64s,
-    supports: Int64s,
+    stream: Int32s, path: Int32s, prefixes: Int32s, stride: int, items: Int32s, places: Int64s
 ) -> None:
     """Row `n` of `prefixes` holds the first `n` items of the path, sorted."""
     at = 0
-    for index in range(len(ends)):
+    for index in range(len(places)):
         shared, length = stream[at + _SHARED], stream[at + _LENGTH]
-        supports[index] = stream[at + _SUPPORT]
-        low, high = stream[at + _UTILITY_LOW], stream[at + _UTILITY_HIGH]
-        utilities[index] = (high << 32) | (low & 0xFFFFFFFF)
         at += _HEADER
         for size in range(shared, length):
             path[size] = stream[at]
@@ -150,18 +160,10 @@ def _expand(
                     prefixes[size * stride :], size, stream[at], prefixes[(size + 1) * stride :]
                 )
             at += 1
-        ordered = prefixes[min(length, _LONGEST_INSERTED) * stride :]
         if length > _LONGEST_INSERTED:
-            sort_distinct(path[:length], items[end:])
-        elif end + length + WIDTH <= len(items):
-            simd.store(items, end, simd.load(ordered, 0))
-            for start in range(WIDTH, length, WIDTH):
-                simd.store(items, end + start, simd.load(ordered, start))
-        else:  # another thread may be writing just past the end
-            for start in range(length):
-                items[end + start] = ordered[start]
-        end += length
-        ends[index] = end
+            sort_distinct(path[:length], items[places[index] :])
+        else:
+            copy_items(prefixes[length * stride :], length, items, places[index])
 
 
 def _insert(shorter: Int32s, size: int, item: int, longer: Int32s) -> None:

@@ -23,25 +23,35 @@ from hui_framework.errors import HuiError, PluginError, plugin_failure
 from hui_framework.jit import Records, layouts
 from hui_framework.jit.kernels import (
     CompileError,
+    Order,
     PythonEntry,
     Variant,
     arguments_of,
-    entry_address,
+    share_out,
 )
 from hui_framework.jit.primitives import KernelError, WrongAnswerError
+from hui_framework.support.lazy import cached_property
 
 _RUNTIME = f"{Path(__file__).parents[1]}{os.sep}"
 STAGES = ("before", "measured", "arranged", "remeasure", "order", "shortcuts", "subtree", "itemset")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Code:
     """One adapter around one function of a component."""
 
     component: Component
     adapter: Function
-    address: int
-    interpreted: PythonEntry | None = None
+    source: Order | PythonEntry
+
+    @cached_property
+    def address(self) -> int:
+        if isinstance(self.source, PythonEntry):
+            return self.source.address
+        try:
+            return self.source.address()
+        except WrongAnswerError as error:
+            raise CompileError(f"{self.component.origin}: {self.component} {error}") from None
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +70,8 @@ _built_in: dict[object, Code] = {}
 
 
 @cache
-def _own_address(function: Function, narrow: bool) -> int:
-    return entry_address(function, arguments_of(function), Variant(narrow))
+def _own_order(function: Function, narrow: bool) -> Order:
+    return Order(function, arguments_of(function), Variant(narrow))
 
 
 def _nothing(frame: Frame) -> None:
@@ -89,18 +99,22 @@ class Program:
             adapter = make()
             arguments = arguments_of(adapter)
             if self.debug and component.checked:
-                entry = PythonEntry(adapter, arguments)
-                code = Code(component, adapter, entry.address, entry)
+                code = Code(component, adapter, PythonEntry(adapter, arguments))
             else:
                 variant = Variant(narrow, component.checked)
-                try:
-                    code = Code(component, adapter, entry_address(adapter, arguments, variant))
-                except WrongAnswerError as error:
-                    raise CompileError(f"{component.origin}: {component} {error}") from None
+                code = Code(component, adapter, Order(adapter, arguments, variant))
             self._linked[component, key, narrow] = code
             if is_built_in(component) or component.origin.startswith(_RUNTIME):
                 _built_in[component, key, narrow] = code
         return self._linked[component, key, narrow]
+
+    def compile(self) -> None:
+        """All that has been linked. Other processes take the built-in code from the far end."""
+        waiting = [code for code in self._linked.values() if "address" not in vars(code)]
+        own = (code.source for code in reversed(waiting) if code in _built_in.values())
+        share_out(order for order in own if isinstance(order, Order))
+        for code in waiting:
+            code.address  # noqa: B018
 
     def structure_code(self, narrow: bool, with_rows: bool) -> dict[str, Code]:
         structure = self.algorithm.structure.component
@@ -123,7 +137,7 @@ class Program:
     def stand_in(self, function: Function, narrow: bool) -> Code:
         """The code of one of the engine's own functions."""
         if (function, narrow) not in self._linked:
-            code = Code(self.algorithm.search.component, function, _own_address(function, narrow))
+            code = Code(self.algorithm.search.component, function, _own_order(function, narrow))
             self._linked[function, narrow] = code
         return self._linked[function, narrow]
 
@@ -193,8 +207,8 @@ class Program:
     def explain_failure(self, address: int, frame: Frame, calls: list[Call]) -> BaseException:
         """Compiled code gives no traceback, so run the failed step again as Python."""
         for code in self._linked.values():
-            if code.interpreted and code.interpreted.errors:
-                return blame(code.component, code.interpreted.errors.pop())
+            if isinstance(code.source, PythonEntry) and code.source.errors:
+                return blame(code.component, code.source.errors.pop())
         failed = [code for code in self._linked.values() if code.address == address]
         if not failed or (code := failed[0]).component.kind == "search":
             return PluginError(f"{self.algorithm.search.component} failed in compiled code.")

@@ -4,13 +4,27 @@ The root goes through the same steps and rules as any frame. This module stands 
 structure there, so that every structure starts from the same ordered rows.
 """
 
+from functools import reduce
+
 import numpy as np
 
 from hui_framework.data.database import Database
 from hui_framework.engine.frames import Frame, Root, SparseRows
 from hui_framework.engine.rows import sort_distinct
-from hui_framework.jit import Array, Int32s, Int64s, Lanes, Record, Records, kernel
+from hui_framework.jit import (
+    Array,
+    Bytes,
+    Int32s,
+    Int64s,
+    Lanes,
+    Record,
+    Records,
+    kernel,
+    simd,
+    usual_kernel,
+)
 from hui_framework.jit.layouts import fields_of
+from hui_framework.jit.primitives import prefetch
 from hui_framework.jit.simd import WIDTH
 from hui_framework.support.parallel import even_ranges, for_each
 
@@ -18,11 +32,21 @@ ROOT_MEASURED = frozenset({"utility", "support", "positive_utility", "local_util
 ROOT_ARRANGED = frozenset({"remaining", "subtree_utility"})
 
 
+_LAG = 8  # rows that are arranged while the memory of an earlier one's holders is fetched
+_LIVE, _JUST_DROPPED, _DROPPED = range(3)
+
+
 class _Totals(Record):
     utility: int
     support: int
     positive_utility: int
     twu: int
+    local_utility: int
+
+
+class _Later(Record):
+    remaining: int
+    subtree_utility: int
 
 
 class _Share(Record):
@@ -32,65 +56,91 @@ class _Share(Record):
     items: Int32s
     utilities: Int64s
     first_row: int
+    state: Bytes  # by item
     position: Int32s  # by item; -1 once it is dropped
     gain: Int64s
     totals: Records[_Totals]  # by item
-    local_utility: Int64s
-    remaining: Int64s  # by position, as are the rest
-    subtree_utility: Int64s
-    next_holder: Int32s
-    utility_at: Int64s
-    row: Int32s
+    later: Records[_Later]  # by position
+    next_holder: Int32s  # by position
+    keys: Int64s  # room for one row
+    ordered: Int64s
+
+
+@usual_kernel
+def _measure(share: _Share) -> None:
+    starts, items, utilities, totals = share.starts, share.items, share.utilities, share.totals
+    gains, lanes = share.gain, simd.lane_numbers()
+    for row in range(len(gains)):
+        start, end = starts[row], starts[row + 1]
+        gain = 0
+        if end - start <= WIDTH and start + WIDTH <= len(utilities):  # no loop to mispredict
+            own = simd.maximum(simd.load(utilities, start), 0)
+            gain = simd.total(simd.where(lanes < end - start, own, 0))
+        else:
+            for cell in range(start, end):
+                gain += max(utilities[cell], 0)
+        gains[row] = gain
+        for cell in range(start, end):
+            total, utility = totals[items[cell]], utilities[cell]
+            total.utility += utility
+            total.support += 1
+            total.positive_utility += max(utility, 0)
+            total.twu += gain
+            total.local_utility += max(gain + min(utility, 0), 0)
 
 
 @kernel
-def _measure(share: _Share, first_time: bool) -> None:
-    starts, items, utilities, position = share.starts, share.items, share.utilities, share.position
-    totals, local_utility = share.totals, share.local_utility
-    local_utility[:] = 0
-    for row in range(len(starts) - 1):
-        start, end = starts[row], starts[row + 1]
-        gain = live_gain = 0
-        for cell in range(start, end):
-            gain += max(utilities[cell], 0)
-            live_gain += max(utilities[cell], 0) * (position[items[cell]] >= 0)
-        share.gain[row] = gain
-        for cell in range(start, end):
-            item, utility = items[cell], utilities[cell]
-            local_utility[item] += max(live_gain + min(utility, 0), 0)
-            if first_time:
-                total = totals[item]
-                total.utility += utility
-                total.support += 1
-                total.positive_utility += max(utility, 0)
-                total.twu += gain
+def _take_away(share: _Share) -> None:
+    """Lower the local utilities in the rows that hold an item which has just been dropped."""
+    starts, items, utilities, state = share.starts, share.items, share.utilities, share.state
+    totals, row, at, last = share.totals, 0, starts[0], starts[len(starts) - 1]
+    while True:
+        while at < last and state[items[at]] != _JUST_DROPPED:
+            at += 1
+        if at == last:
+            return
+        while starts[row + 1] <= at:
+            row += 1
+        before = after = 0
+        at = starts[row + 1]
+        for cell in range(starts[row], at):
+            before += max(utilities[cell], 0) * (state[items[cell]] != _DROPPED)
+            after += max(utilities[cell], 0) * (state[items[cell]] == _LIVE)
+        for cell in range(starts[row], at):
+            loss = min(utilities[cell], 0)
+            totals[items[cell]].local_utility -= max(before + loss, 0) - max(after + loss, 0)
 
 
 @kernel
 def _arrange(share: _Share, rows: SparseRows, out_utilities: Lanes, size: int) -> None:
     """Write the share's rows from cell `size` on."""
     starts, items, utilities, position = share.starts, share.items, share.utilities, share.position
-    unsorted, utility_at, next_holder = share.row, share.utility_at, share.next_holder
-    positions, holders = rows.positions, rows.holders
-    remaining, subtree_utility = share.remaining, share.subtree_utility
-    for row in range(len(starts) - 1):
-        length = 0
-        for cell in range(starts[row], starts[row + 1]):
-            at = unsorted[length] = position[items[cell]]
-            utility_at[at + 1] = utilities[cell]
-            length += at >= 0
-        sort_distinct(unsorted[:length], positions[size:])
-        later = 0
-        for cell in range(size + length - 1, size - 1, -1):
-            at = positions[cell]
-            utility = out_utilities[cell] = utility_at[at + 1]
-            remaining[at] += later
-            subtree_utility[at] += max(utility + later, 0)
-            later += max(utility, 0)
-            holders[next_holder[at]] = share.first_row + row
-            next_holder[at] += 1
-        size += length
-        rows.starts[share.first_row + row + 1] = size
+    keys, ordered, next_holder, sums = share.keys, share.ordered, share.next_holder, share.later
+    positions, holders, ends = rows.positions, rows.holders, rows.starts[share.first_row + 1 :]
+    count, listed = len(starts) - 1, size
+    for row in range(count + _LAG):
+        if row < count:
+            length, first = 0, starts[row]
+            for cell in range(first, starts[row + 1]):
+                at = position[items[cell]]
+                keys[length] = at << 32 | (cell - first)
+                length += at >= 0
+            sort_distinct(keys[:length], ordered)
+            later = 0
+            for index in range(length - 1, -1, -1):
+                at, utility = ordered[index] >> 32, utilities[first + (ordered[index] & 0xFFFFFFFF)]
+                positions[size + index], out_utilities[size + index] = at, utility
+                sums[at].remaining += later
+                sums[at].subtree_utility += max(utility + later, 0)
+                later += max(utility, 0)
+                prefetch(holders, next_holder[at])
+            size += length
+            ends[row] = size
+        if row >= _LAG:
+            for at in positions[listed : ends[row - _LAG]]:
+                holders[next_holder[at]] = share.first_row + row - _LAG
+                next_holder[at] += 1
+            listed = ends[row - _LAG]
 
 
 class RootBuilder:
@@ -98,6 +148,7 @@ class RootBuilder:
         self._threads = threads
         self._row_count, count = len(database), database.item_count
         self._position = np.arange(count, dtype=np.int32)
+        self._state, self._longest = np.full(count, _LIVE, np.uint8), database.longest
         gain = np.empty(len(database), np.int64)
         self.root = Root(position=self._position, negative=np.zeros(count, np.uint8), gain=gain)
         self.root.data_starts, self.root.data_items = database.starts, database.items
@@ -111,17 +162,12 @@ class RootBuilder:
                 position=self._position,
                 gain=gain[first:last],
                 totals=Records(_Totals, count),
-                local_utility=np.empty(count, np.int64),
-                utility_at=np.empty(count + 1, np.int64),
-                row=np.empty(count + 1 + WIDTH, np.int32),
+                state=self._state,
             )
             for first, last in even_ranges(database.starts, threads)
         ]
-        for_each(lambda share: _measure(share, True), self._shares, threads)
-        self.totals = {
-            name: np.sum([share.totals.column(name) for share in self._shares], axis=0)
-            for name in fields_of(_Totals)
-        }
+        for_each(_measure, self._shares, threads)
+        self.totals = {name: self._summed(name) for name in fields_of(_Totals)}
         gainless = self.totals["positive_utility"] == 0
         self.root.negative[:] = gainless & (self.totals["utility"] < 0)
         # Below the root, every sum is over transactions that share an item. So it lies between
@@ -129,22 +175,23 @@ class RootBuilder:
         largest = max(int(self.totals["twu"].max()), database.losses)
         self.narrow = may_be_narrow and largest < 2**31 - 1
 
-    def _number(self, live: Array) -> None:
-        self._position[:] = -1
-        self._position[live] = np.arange(len(live))
+    def _summed(self, name: str) -> Array:
+        return reduce(np.add, (share.totals.column(name) for share in self._shares)).copy()
 
     def measure(self, frame: Frame) -> None:
-        measures, count = frame.measures, len(self._position)
-        if len(frame.live) < count:
-            self._number(frame.live)
-            for_each(lambda share: _measure(share, False), self._shares, self._threads)
-        measures.local_utility[:count] = sum(share.local_utility for share in self._shares)
+        state = self._state
+        if len(frame.live) < np.count_nonzero(state == _LIVE):
+            state[:] = np.where(state == _LIVE, _JUST_DROPPED, _DROPPED)
+            state[frame.live] = _LIVE
+            for_each(_take_away, self._shares, self._threads)
+            self.totals["local_utility"] = self._summed("local_utility")
         for name, totals in self.totals.items():
-            getattr(measures, name)[:count] = totals
+            getattr(frame.measures, name)[: len(state)] = totals
 
     def arrange(self, frame: Frame) -> None:
         live = frame.live
-        self._number(live)
+        self._position[:] = -1
+        self._position[live] = np.arange(len(live))
         supports = np.array([share.totals.column("support")[live] for share in self._shares])
         first_holder = np.concatenate([[0], supports.sum(axis=0).cumsum()]).astype(np.int32)
         next_holders = (first_holder[:-1] + supports.cumsum(axis=0) - supports).astype(np.int32)
@@ -159,13 +206,16 @@ class RootBuilder:
             holders=np.empty(size + WIDTH, np.int32)[:size],
         )
         self.root.items = live.copy()
-        sums = np.zeros((len(self._shares), 2, len(live)), np.int64)
 
         def arrange_share(index: int) -> None:
             share = self._shares[index]
             share.next_holder = next_holders[index]
-            share.remaining, share.subtree_utility = sums[index]
+            share.later = Records(_Later, len(live))
+            share.keys, share.ordered = np.empty((2, self._longest + WIDTH), np.int64)
             _arrange(share, rows, utilities, first_cells[index])
 
         for_each(arrange_share, range(len(self._shares)), self._threads)
-        frame.measures.remaining[live], frame.measures.subtree_utility[live] = sums.sum(axis=0)
+        for name in fields_of(_Later):
+            getattr(frame.measures, name)[live] = sum(
+                one.later.column(name) for one in self._shares
+            )

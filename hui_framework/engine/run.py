@@ -20,14 +20,14 @@ from hui_framework.engine.program import STAGES, Call, Preparer, Program, wanted
 from hui_framework.engine.root import RootBuilder
 from hui_framework.engine.watching import Watch
 from hui_framework.engine.workers import Workspace, query_record
-from hui_framework.jit import Array, kernel
+from hui_framework.jit import Array, usual_kernel
 from hui_framework.jit.kernels import PythonEntry, arguments_of
 from hui_framework.jit.primitives import KernelError, address_of, call
 
 T = TypeVar("T")
 
 _COUNTERS = ("nodes", "candidates", "joins", "done")
-_settle = kernel(steps.settle)
+_settle = usual_kernel(steps.settle)
 
 
 class Run:
@@ -167,9 +167,9 @@ class Run:
         self._stages = [self.stages(self._calls, at_root) for at_root in (True, False)]
         self.wanted_by_all = self.wanted(*STAGES) | UTILITY
         with_rows = any("rows" in rule.reads for rule in self.rules)
-        structure_steps = {
-            step: code.address for step, code in program.structure_code(narrow, with_rows).items()
-        }
+        structure_code = program.structure_code(narrow, with_rows)
+        program.compile()
+        structure_steps = {step: code.address for step, code in structure_code.items()}
         self._load = structure_steps.pop("load")
         self._root_entries = {
             step.__name__: PythonEntry(step, arguments_of(steps.settle))

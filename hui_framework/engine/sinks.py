@@ -8,11 +8,12 @@ import numpy as np
 
 from hui_framework.data.itemsets import Itemsets
 from hui_framework.data.query import Query
+from hui_framework.data.ranking import joined, ranked
 from hui_framework.data.values import as_floats
 from hui_framework.engine.found import Batch
 from hui_framework.errors import TooManyResultsError
 from hui_framework.jit import Array
-from hui_framework.support.parallel import Spare, for_each
+from hui_framework.support.parallel import Spare
 
 Risen = tuple[int, int, float | None, Array | None]  # the arguments of `Run.raise_threshold`
 OnRise = Callable[[int, int, float | None, Array | None], None]
@@ -28,41 +29,23 @@ class Sink:
         self._cap, self._stream = cap, stream
         self.batches: list[Batch] = []
         self._lock = threading.Lock()
-        self._items, self._numbers = Spare(np.int32), Spare(np.int64)
+        self._items = Spare(np.int32)
 
     def deliver(self, batch: Batch) -> None:
         with self._lock:
             self.count += batch.count
             require_within(self.count, self._cap)
         if self._stream:
-            numbers = self._numbers.take(3 * (batch.count + 1)).reshape(3, -1)
-            numbers[0, 0] = 0
-            itemsets = Itemsets(
-                numbers[0],
-                self._items.take(batch.volume),
-                numbers[1, 1:],
-                numbers[2, 1:],
-                batch.values,
-            )
-            batch.write_into(itemsets, 0, 0)
-            self._stream(itemsets)
+            self._stream(batch.expanded(self._items))
         else:
             self.batches.append(replace(batch, stream=batch.stream.copy()))
 
-    def unranked(self, threads: int) -> Itemsets:
+    def unranked(self) -> Itemsets:
         batches, self.batches = self.batches, []
-        firsts = np.cumsum([0, *(batch.count for batch in batches)])
-        offsets = np.cumsum([0, *(batch.volume for batch in batches)])
-        itemsets = Itemsets.empty(firsts[-1], offsets[-1], self._measures)
-        for_each(
-            lambda index: batches[index].write_into(itemsets, firsts[index], offsets[index]),
-            range(len(batches)),
-            threads,
-        )
-        return itemsets
+        return joined(batches, self._measures)
 
-    def ranked(self, threads: int) -> Itemsets:
-        return self.unranked(threads).ranked(threads)
+    def ranked(self, threads: int, by: int | None, least: int) -> Itemsets:
+        return ranked(self.batches, self._measures, threads, by, least)
 
 
 class TopSink:
@@ -70,7 +53,7 @@ class TopSink:
 
     def __init__(self, top: int, cap: int | None, on_rise: OnRise, measures: int) -> None:
         self._top, self._cap, self._on_rise = top, cap, on_rise
-        self._parts = [Itemsets.empty(0, 0, measures)]
+        self._measures, self._parts = measures, [Itemsets.empty(0, 0, measures)]
         self._held = 0
         self._utilities = self._lengths = np.empty(0, np.int64)  # of the best, when last chosen
         self._fresh: list[Itemsets] = []  # delivered since
@@ -78,8 +61,7 @@ class TopSink:
         self.count = 0
 
     def deliver(self, batch: Batch) -> None:
-        part = Itemsets.empty(batch.count, batch.volume, batch.values.shape[1])
-        batch.write_into(part, 0, 0)
+        part = batch.expanded()
         with self._lock:
             self._parts.append(part)
             self._fresh.append(part)
@@ -107,16 +89,16 @@ class TopSink:
         """Sorting is needed only when a great many tie with the last."""
         least = self._utilities[-1] if len(self._utilities) else 0
         kept = [part.taken(np.flatnonzero(part.utilities >= least)) for part in self._parts]
-        whole = Itemsets.joined(kept)
+        whole = joined(kept, self._measures)
         if len(whole) > 2 * self._top:
-            whole = whole.ranked(1).first(self._top)
+            whole = ranked([whole], self._measures, 1, least=least).first(self._top)
             last = whole.items[whole.starts[-2] :]
             self._on_rise(int(whole.utilities[-1]), len(last), None, last)
         self._parts, self._held = [whole], len(whole)
 
     def ranked(self, threads: int) -> Itemsets:
         self._drop_beaten()
-        return self._parts[0].ranked(threads).first(self._top)
+        return ranked(self._parts, self._measures, threads).first(self._top)
 
 
 class RankSink(TopSink):
@@ -134,7 +116,7 @@ class RankSink(TopSink):
         self._on_rise(int(best.utilities[-1]), length, value, None)
 
     def _drop_beaten(self) -> None:
-        self._parts = [Itemsets.joined(self._parts).ranked(1, self._by).first(self._top)]
+        self._parts = [ranked(self._parts, self._measures, 1, self._by).first(self._top)]
         self._fresh, self._held = [], len(self._parts[0])
 
     def ranked(self, threads: int) -> Itemsets:

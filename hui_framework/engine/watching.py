@@ -12,6 +12,8 @@ from hui_framework.engine.frames import QueryRecord
 from hui_framework.engine.program import blame
 from hui_framework.jit.kernels import compiler
 
+_ORDINARY_CELLS = 250_000  # with more, a rule costs more, so the wait grows too
+
 
 class _SearchOver(BaseException):
     """Nothing that a rule finds out can help any more."""
@@ -36,7 +38,8 @@ class Watch:
         self, rules: Sequence[Choice[Rule]], data: Database, query: QueryRecord, threads: int
     ) -> None:
         self._data, self._query, self._threads, self._started = data, query, threads, _clock()
-        self._turns = [(rule, float(rule.values.get("after", 0)), 0) for rule in rules]
+        patience = max(1, len(data.items) / _ORDINARY_CELLS)
+        self._turns = [(rule, patience * float(rule.values.get("after", 0)), 0) for rule in rules]
 
     def __call__(self, on_tick: Callable[[], None], is_over: Callable[[], bool]) -> None:
         def tick() -> None:

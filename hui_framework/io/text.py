@@ -9,13 +9,14 @@ import numpy as np
 from hui_framework.data.itemsets import Itemsets
 from hui_framework.data.query import AskedMeasure
 from hui_framework.io.result_layout import ResultLayout
-from hui_framework.jit import Array, Bytes, Int32s, Int64s, Record, kernel
+from hui_framework.jit import Array, Bytes, Int32s, Int64s, Record, usual_kernel
 from hui_framework.jit.primitives import load_word, outlined, store_word
 from hui_framework.support.lazy import cached_property
 from hui_framework.support.parallel import Spare
 
 _POINT, _ZERO = b".0"
 _HEAD, _BEFORE_UTILITY, _BEFORE_SUPPORT, _BEFORE_LENGTH, _TAIL, _FIRST_LABEL = range(6)
+_FEW_LABELS = 1000
 _NUMBERS = 64  # bytes: the most that the three numbers take
 
 
@@ -91,14 +92,14 @@ class _Pieces(Record):
 class LineWriter:
     def __init__(self, line: LineFormat, layout: ResultLayout) -> None:
         self._line, self._layout, self._labels = line, layout, layout.labels
-        self._unspent = len(layout.labels) // 4  # items to write before quoting every label pays
+        self._unspent = len(layout.labels) // 2  # labels to quote piecemeal before quoting all pays
 
     @cached_property
     def _pieces(self) -> tuple[_Pieces, Array, int]:
         line = self._line
         texts = [line.head, line.before_utility, line.before_support, line.before_length, line.tail]
-        texts += [line.quote(label) + line.separator for label in self._labels]
-        encoded = [text.encode(errors="backslashreplace") for text in texts]
+        texts += [quoted + line.separator for quoted in map(line.quote, self._labels)]
+        encoded = [text.encode("utf-8", "backslashreplace") for text in texts]
         sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
         short_labels = np.array(encoded[_FIRST_LABEL:], "S8").view(np.uint8).reshape(-1, 8)
         short_labels[:, 7] = np.where(sizes[_FIRST_LABEL:] < 8, sizes[_FIRST_LABEL:], 255)
@@ -113,14 +114,16 @@ class LineWriter:
 
     def encode(self, itemsets: Itemsets, spare: Spare | None = None) -> memoryview:
         items = itemsets.items[itemsets.starts[0] : itemsets.starts[-1]]
-        self._unspent -= len(items)
-        if self._unspent > 0:
-            used, own = np.unique(items, return_inverse=True)
-            few = LineWriter(
-                self._line, replace(self._layout, labels=[self._labels[item] for item in used])
-            )
-            starts = itemsets.starts - itemsets.starts[0]
-            return few.encode(replace(itemsets, starts=starts, items=own.astype(np.int32)), spare)
+        if self._unspent > _FEW_LABELS:
+            own = np.zeros(len(self._labels), np.int32)
+            own[items] = 1
+            used = np.flatnonzero(own)
+            own[used] = np.arange(len(used))
+            self._unspent -= len(used) + len(own) // 256
+            labels = list(map(self._labels.__getitem__, used.tolist()))
+            few = LineWriter(self._line, replace(self._layout, labels=labels))
+            few._unspent, starts = 0, itemsets.starts - itemsets.starts[0]
+            return few.encode(replace(itemsets, starts=starts, items=own[items]), spare)
         pieces, sizes, widest = self._pieces
         names = widest * len(items) if widest <= 32 else int(sizes[_FIRST_LABEL:][items].sum())
         fixed = int(sizes[:_FIRST_LABEL].sum()) + _NUMBERS
@@ -208,7 +211,7 @@ def _put_long(text: Bytes, at: int, number: int, least_digits: int) -> int:
     return end
 
 
-@kernel
+@usual_kernel
 def _format(
     pieces: _Pieces,
     starts: Int64s,

@@ -1,6 +1,6 @@
 """Compile plain Python to machine code. The only package that touches numba and LLVM."""
 
-from hui_framework.jit.kernels import kernel
+from hui_framework.jit.kernels import kernel, usual_kernel
 from hui_framework.jit.layouts import (
     Array,
     Bytes,
@@ -24,4 +24,5 @@ __all__ = [
     "Record",
     "Records",
     "kernel",
+    "usual_kernel",
 ]

@@ -3,14 +3,19 @@
 A kernel may call any plain function; helpers need no decorator. Calls release the GIL.
 """
 
+from __future__ import annotations
+
 import ctypes
 import os
+import sys
 import threading
 import time
 import types
 import typing
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Generic, ParamSpec, TypeVar
 
 from hui_framework.errors import PluginError
@@ -19,6 +24,11 @@ from hui_framework.jit.layouts import Lane, SpanOf, TupleOf
 from hui_framework.jit.primitives import OUT_OF_MEMORY, RAISED, Entry, check_status
 from hui_framework.jit.reach import Reach
 from hui_framework.support.lazy import cached_property
+
+if typing.TYPE_CHECKING:
+    from hui_framework.jit.crew import Crew
+
+_WORTH_A_PROCESS = 3  # kernels
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -44,6 +54,12 @@ class _Compiler:
         self.is_busy = False  # with that, just now
         self.compiled = 0  # kernels that the cache did not have
         self.on_compile: Callable[[], None] = lambda: None
+        self.usual: list[Kernel[Any, Any]] = []  # those that nearly every run needs
+        self.crew: Crew | None = None
+
+    def start_afresh_in_child(self) -> None:
+        self.crew = None
+        self.lock.release()
 
 
 compiler = _Compiler()
@@ -51,39 +67,75 @@ if hasattr(os, "register_at_fork"):  # a child must not inherit the lock from a 
     os.register_at_fork(
         before=compiler.lock.acquire,
         after_in_parent=compiler.lock.release,
-        after_in_child=compiler.lock.release,
+        after_in_child=compiler.start_afresh_in_child,
     )
 
 
-def entry_address(function: Callable[..., Any], arguments: TupleOf, variant: Variant) -> int:
-    """The address of a function's machine code, from memory, from disk or newly compiled."""
-    if os.environ.get("HUI_CHECK_BOUNDS"):  # for fuzzing: in the built-in code too
-        variant = replace(variant, checked=True)
-    with compiler.lock:
-        started, compiler.is_busy = time.perf_counter(), True
-        try:
+class Order:
+    """A function that is to become machine code."""
+
+    def __init__(self, function: Callable[..., Any], arguments: TupleOf, variant: Variant) -> None:
+        if os.environ.get("HUI_CHECK_BOUNDS"):  # for fuzzing: in the built-in code too
+            variant = replace(variant, checked=True)
+        with _timed():
             reach = Reach(function, arguments, repr(variant), machine_code.toolchain_digest())
-            if (key := reach.identity()) not in compiler.addresses:
-                code = machine_code.fetch(key) if reach.is_complete else None
-                if code is None:
-                    code = _compile(function, arguments, variant, key)
-                    if code.portable and reach.is_complete:
-                        machine_code.save(key, code)
-                compiler.addresses[key] = machine_code.link(code)
-            return compiler.addresses[key]
+        self.key, self._can_be_cached = reach.identity(), reach.is_complete
+        symbol = f"hui_{function.__name__}_{self.key[:24]}"
+        self._compile = partial(_compile, function, arguments, variant, symbol)
+
+    @property
+    def is_missing(self) -> bool:
+        return self.key not in compiler.addresses and not machine_code.is_cached(self.key)
+
+    def address(self) -> int:
+        """From memory, from disk or newly compiled."""
+        with _timed():
+            if self.key not in compiler.addresses:
+                code = machine_code.fetch(self.key) if self._can_be_cached else None
+                compiler.addresses[self.key] = machine_code.link(code or self._make())
+            return compiler.addresses[self.key]
+
+    def _make(self) -> machine_code.MachineCode:
+        compiler.on_compile()
+        compiler.compiled += 1
+        if compiler.crew is None:
+            share_out([one.order(False) for one in reversed(compiler.usual)], besides=self)
+        if code := compiler.crew and compiler.crew.take(self.key):
+            return code
+        code = self._compile()
+        if code.portable and self._can_be_cached:
+            machine_code.save(self.key, code)
+        return code
+
+
+def share_out(orders: Iterable[Order], besides: Order | None = None) -> None:
+    """Let other processes begin these, which must be built-in code, if many are to be compiled."""
+    with _timed():
+        missing = [one for one in orders if one.is_missing and one.key != (besides and besides.key)]
+        if len(missing) < _WORTH_A_PROCESS or getattr(sys, "frozen", False):
+            return
+        from hui_framework.jit.crew import Crew
+
+        compiler.crew = compiler.crew or Crew()
+        for order in missing:
+            compiler.crew.offer(order.key, order._compile)
+
+
+@contextmanager
+def _timed() -> Iterator[None]:
+    with compiler.lock:
+        started, was_busy, compiler.is_busy = time.perf_counter(), compiler.is_busy, True
+        try:
+            yield
         finally:
-            compiler.seconds += time.perf_counter() - started
-            compiler.is_busy = False
+            compiler.seconds += 0 if was_busy else time.perf_counter() - started
+            compiler.is_busy = was_busy
 
 
-def _compile(
-    function: Callable[..., Any], arguments: TupleOf, variant: Variant, key: str
-) -> machine_code.MachineCode:
-    compiler.on_compile()
-    compiler.compiled += 1
+def _compile(*arguments: Any) -> machine_code.MachineCode:
     from hui_framework.jit.backend.compiler import compile_entry
 
-    return compile_entry(function, arguments, variant, f"hui_{function.__name__}_{key[:24]}")
+    return compile_entry(*arguments)
 
 
 def arguments_of(function: Callable[..., Any]) -> TupleOf:
@@ -110,21 +162,27 @@ class Kernel(Generic[P, T]):
         lanes = arguments.members.index(_LANES) if _LANES in arguments.members else None
         return arguments, ctypes.c_int64 * (1 + layouts.width_of(arguments)), lanes
 
+    def order(self, narrow: bool) -> Order:
+        return Order(self.py_func, self._signature[0], Variant(narrow))
+
     def __call__(self, *values: P.args, **_: P.kwargs) -> T:
         arguments, word_array, lanes = self._signature
         words = word_array(*layouts.encode(arguments, values))
         narrow = lanes is not None and typing.cast(Any, values[lanes]).itemsize == 4
         if narrow not in self._entries:
-            with compiler.lock:
-                if narrow not in self._entries:
-                    address = entry_address(self.py_func, arguments, Variant(narrow))
-                    self._entries[narrow] = Entry(address)
+            self._entries[narrow] = Entry(self.order(narrow).address())
         check_status(self._entries[narrow](words))
         return typing.cast(T, words[0])
 
 
 _LANES = SpanOf(Lane)
 kernel = Kernel
+
+
+def usual_kernel(function: Callable[P, T]) -> Kernel[P, T]:
+    """A built-in kernel that nearly every run needs, so a first run begins it early."""
+    compiler.usual.append(made := Kernel(function))
+    return made
 
 
 class PythonEntry:

@@ -6,7 +6,7 @@ import json
 import os
 from dataclasses import dataclass
 from functools import cache
-from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -62,12 +62,18 @@ def toolchain_digest() -> str:
     import numpy
 
     sources = sorted(Path(__file__).parent.rglob("*.py"))
-    versions = (sys.version, numpy.__version__, metadata.version("numba"))
+    versions = (sys.version, numpy.__version__, _numba_version())
     llvm = (_llvm().llvm_version_info, _llvm().get_process_triple(), processor())
     digest = hashlib.sha256(repr((versions, llvm)).encode())
     for source in sources:
         digest.update(source.read_bytes())
     return digest.hexdigest()
+
+
+def _numba_version() -> bytes:
+    """The file that holds it. Importing numba, or parsing its metadata, would take longer."""
+    spec = find_spec("numba")
+    return Path(str(spec and spec.origin)).with_name("_version.py").read_bytes()
 
 
 @cache
@@ -96,6 +102,10 @@ def cache_folder() -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("hui", appauthor=False)
+
+
+def is_cached(key: str) -> bool:
+    return os.access(cache_folder() / f"{key}.kernel", os.R_OK)
 
 
 def fetch(key: str) -> MachineCode | None:

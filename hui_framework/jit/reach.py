@@ -17,6 +17,7 @@ _PRIMITIVES = (
     "hui_framework.jit.primitives",
     "hui_framework.jit.simd",
 )  # in the toolchain's digest
+_PLAIN_CONSTANTS = frozenset({bool, int, float, str, bytes, type(None)})
 _pinned: dict[int, object] = {}  # kept alive, so that no other object takes an address in a key
 
 
@@ -47,12 +48,16 @@ def names_in(code: types.CodeType) -> set[str]:
 class Reach:
     """A walk over live objects, not files, so no way of editing code leaves a stale digest."""
 
-    def __init__(self, *roots: object, open_own_records: bool = False) -> None:
-        self._open_own_records = open_own_records
+    def __init__(self, *roots: object) -> None:
         self.functions: list[types.FunctionType] = []
         self._opaque: list[object] = []  # they carry code of their own, which no digest covers
         self._seen: dict[int, int] = {}
+        self._met: list[Any] = []  # functions and records
         parts = [part for root in roots for part in self._describe(root, set())]
+        for target in self._met:  # it grows
+            if isinstance(target, types.FunctionType):
+                self.functions.append(target)
+            parts += self._recall(target) if _is_settled(target) else self._body(target)
         self.digest = hashlib.sha256(repr(parts).encode()).hexdigest()
 
     @property
@@ -68,18 +73,14 @@ class Reach:
         return hashlib.sha256(repr((self.digest, [*map(id, self._opaque)])).encode()).hexdigest()
 
     def _describe(self, value: Any, names: set[str]) -> Iterator[object]:
+        if type(value) in _PLAIN_CONSTANTS:
+            yield repr(value)
+            return
         function = python_function(value)
         if function and function.__module__ in _PRIMITIVES:
             yield function.__qualname__
-        elif _is_own_record(value) and not self._open_own_records:
-            yield _own_record_digest(value)
         elif function or layouts.is_record(value):
-            target = function or value
-            if id(target) in self._seen:
-                yield self._seen[id(target)]
-            else:
-                self._seen[id(target)] = len(self._seen)
-                yield from self._function(function) if function else self._record(value)
+            yield self._number(function or value)
         elif isinstance(value, types.ModuleType):
             yield value.__name__
             if not is_library(value.__name__):
@@ -87,7 +88,8 @@ class Reach:
         elif isinstance(value, types.CodeType):
             yield value.co_code, value.co_names, value.co_varnames, value.co_exceptiontable
             yield value.co_argcount, value.co_kwonlyargcount, value.co_freevars
-            yield from self._describe(value.co_consts, names)
+            is_plain = _PLAIN_CONSTANTS.issuperset(map(type, value.co_consts))
+            yield from [value.co_consts] if is_plain else self._describe(value.co_consts, names)
         elif isinstance(value, np.ndarray | np.void):
             yield str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).digest()
         elif isinstance(value, tuple):
@@ -111,8 +113,21 @@ class Reach:
         else:
             yield repr(value)
 
+    def _number(self, target: object) -> int:
+        if id(target) not in self._seen:
+            self._seen[id(target)] = len(self._met)
+            self._met.append(target)
+        return self._seen[id(target)]
+
+    def _body(self, target: Any) -> Iterator[object]:
+        return self._record(target) if isinstance(target, type) else self._function(target)
+
+    def _recall(self, target: Any) -> list[object]:
+        digest, met, opaque = _settled_body(target)
+        self._opaque += opaque
+        return [digest, *map(self._number, met)]
+
     def _function(self, function: types.FunctionType) -> Iterator[object]:
-        self.functions.append(function)
         names = names_in(function.__code__)
         cells = tuple(cell.cell_contents for cell in function.__closure__ or ())
         defaults = (function.__defaults__, tuple((function.__kwdefaults__ or {}).items()))
@@ -151,14 +166,18 @@ def _carries_code(value: object) -> bool:
     return callable(value) or not (is_library(maker) or maker.startswith("hui_framework."))
 
 
-def _is_own_record(value: Any) -> bool:
-    return layouts.is_record(value) and value.__module__.startswith("hui_framework.")
+def _is_settled(target: Any) -> bool:
+    """Whether it is hui's own, and so does not change while the process lives."""
+    is_own = str(target.__module__).startswith(("hui_framework.", "hui_plugins."))
+    return is_own and "<locals>" not in target.__qualname__
 
 
 @cache
-def _own_record_digest(kind: Any) -> str:
-    """Nearly every kernel reaches these, and they do not change while the process lives."""
-    return Reach(kind, open_own_records=True).digest
+def _settled_body(target: Any) -> tuple[str, list[Any], list[object]]:
+    """Its digest, with the functions and records that it names left as numbers; and those."""
+    walk = Reach()
+    digest = hashlib.sha256(repr([*walk._body(target)]).encode()).hexdigest()
+    return digest, walk._met, walk._opaque
 
 
 def properties_of(kind: type[Any]) -> dict[str, Any]:

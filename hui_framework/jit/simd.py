@@ -25,6 +25,11 @@ def store(span: Array, start: int, vector: Vector) -> None:
     span[start : start + WIDTH] = vector
 
 
+def store_first(span: Array, start: int, vector: Vector, count: int) -> None:
+    """Store only the first `count` lanes, or all if there are fewer. It needs no padding."""
+    span[start : start + min(count, WIDTH)] = vector[:count]
+
+
 def gather(span: Array, indexes: Vector) -> Vector:
     return span[indexes]
 

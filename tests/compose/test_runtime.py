@@ -116,7 +116,8 @@ def test_the_last_filter_of_maximal_can_be_stopped(monkeypatch):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        hui.mine(generate(Shape(200, 20, 5)), min_utility=1, maximal=True, threads=1, progress=stop)
+        query = {"min_utility": 1, "maximal": True, "at_least": {"bond": 0.001}}
+        hui.mine(generate(Shape(200, 20, 5)), **query, threads=1, progress=stop)
 
 
 FORK = """

@@ -91,7 +91,7 @@ def test_every_parameter_has_values_to_try():
     components = Registry.installed().components
     names = (name for kind in HOOKS for name in built_in(kind))
     parameters = {key for name in names for key in components[name].parameters}
-    assert parameters == {*PARAMETERS, "negatives_last", "dynamic"}
+    assert parameters == {*PARAMETERS, "negatives_last", "dynamic", "after"}
 
 
 @pytest.mark.parametrize(

@@ -267,6 +267,7 @@ def test_ruling_out_rare_itemsets_loses_none():
             }
             for _ in range(60)
         ]
+        rows.append(dict.fromkeys(range(100, 164), 0))  # the rule waits for a long basket
         query = {"min_utility": chance.randint(36, 66), "threads": 1, "advice": False}
         with_rule, without = hui.mine(rows, algorithm=at_once, **query), hui.mine(rows, **query)
         assert list(with_rule) == list(without)

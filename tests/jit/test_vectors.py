@@ -27,6 +27,7 @@ def every_operation(a: Lanes, b: Lanes, order: Int32s, bits: int, out: Lanes, su
     simd.store(out, 128, (x - y) * 3)
     simd.store(out, 144, ~x & y | 5)
     simd.compress(out, 160, x, mask)
+    simd.store_first(out, 0, y, 5)
     sums[0], sums[1], sums[2] = simd.first(x), simd.total(y), simd.bits_of(mask)
     sums[3], sums[4], sums[5] = simd.bits_of(x <= y), simd.bits_of(x > 0), simd.bits_of(x >= y)
     sums[6], sums[7] = simd.bits_of((x == y) | mask), simd.bits_of((x != y) & ~mask)

@@ -1,7 +1,9 @@
 """Link a kernel with its helpers, optimise it and emit object code."""
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 from llvmlite import binding, ir
@@ -10,9 +12,10 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
-from hui_framework.jit.backend.helpers import UnoptimisedLibrary, helper_for
+from hui_framework.jit.backend.helpers import helper_for
 from hui_framework.jit.backend.intrinsics import STATUS
 from hui_framework.jit.backend.memory_types import WORD, load_words, numba_type
+from hui_framework.jit.backend.pipeline import UnoptimisedLibrary, remembered_typing
 from hui_framework.jit.kernels import Variant
 from hui_framework.jit.layouts import TupleOf
 from hui_framework.jit.machine_code import MachineCode, target_machine
@@ -30,7 +33,7 @@ def start_runtime() -> None:
 def compile_entry(
     function: Callable[..., Any], arguments: TupleOf, variant: Variant, symbol: str
 ) -> MachineCode:
-    with global_compiler_lock, _own_settings():
+    with global_compiler_lock, _own_settings(), _no_collecting(), remembered_typing():
         start_runtime()
         argument_types = numba_type(arguments, variant)
         compiled = helper_for(function, variant).compiled(tuple(argument_types))
@@ -59,6 +62,18 @@ def _own_settings() -> Iterator[None]:
         yield
     finally:
         vars(config).update(theirs)
+
+
+@contextmanager
+def _no_collecting() -> Iterator[None]:
+    """The compiler makes millions of objects, and looking through them for garbage is slow."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _entry_module(compiled: Any, argument_types: Any, symbol: str) -> Any:
@@ -96,9 +111,14 @@ def _modules_for(library: Any) -> Iterator[Any]:
     for other in needed:
         if not isinstance(other, UnoptimisedLibrary) and other is not rtsys.library:
             yield other._get_module_for_linking().clone()
-    # Once inlined, reference counting of borrowed arrays folds away.
-    runtime = str(rtsys.library._get_module_for_linking())
-    yield binding.parse_assembly(runtime.replace("noinline", "alwaysinline"))
+    yield _runtime().clone()
+
+
+@cache
+def _runtime() -> Any:
+    """Once inlined, reference counting of borrowed arrays folds away."""
+    text = str(rtsys.library._get_module_for_linking())
+    return binding.parse_assembly(text.replace("noinline", "alwaysinline"))
 
 
 def _optimise(module: Any, symbol: str, machine: Any) -> None:

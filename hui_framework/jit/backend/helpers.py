@@ -5,7 +5,7 @@ import re
 import types as python_types
 from typing import Any
 
-from numba.core import codegen, compiler, errors, types
+from numba.core import compiler, errors, types
 from numba.core.extending import lower_getattr_generic, lower_setattr_generic, typeof_impl
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import (
@@ -26,24 +26,9 @@ from hui_framework.jit.backend.memory_types import (
     numba_type,
     store_words,
 )
+from hui_framework.jit.backend.pipeline import Pipeline
 from hui_framework.jit.kernels import CompileError, Variant
 from hui_framework.jit.primitives import WrongAnswerError
-
-
-class UnoptimisedLibrary(codegen.JITCodeLibrary):
-    """Holds a function's LLVM module untouched, so that a kernel is optimised once, whole."""
-
-    def add_llvm_module(self, module: Any) -> None:
-        self._final_module.link_in(module)
-
-    def finalize(self) -> None:
-        self._finalized = True
-
-
-class _Pipeline(compiler.Compiler):
-    def define_pipelines(self) -> Any:
-        self.state.library = UnoptimisedLibrary(self.state.targetctx.codegen(), "kernel")
-        return super().define_pipelines()
 
 
 class _Typed:
@@ -112,7 +97,7 @@ class Helper:
                 None,
                 flags,
                 {},
-                pipeline_class=_Pipeline,
+                pipeline_class=Pipeline,
             )
         except (CompileError, WrongAnswerError):
             raise

@@ -130,6 +130,22 @@ def _store(span_type: SpanType, *_: Any) -> tuple[Any, Emit]:
     return types.none, emit
 
 
+@implements(simd.store_first)
+def _store_first(span_type: SpanType, *_: Any) -> tuple[Any, Emit]:
+    vector, numbers = VectorType(span_type.element.bitwidth), VectorType(32)
+
+    def emit(context: Any, builder: Any, span: Any, start: Any, value: Any, count: Any) -> None:
+        lanes = numbers.machine(list(range(WIDTH)))
+        mask = builder.icmp_signed("<", lanes, _as(builder, count, numbers))
+        pointer = _pointer(context, builder, span_type, span, start)
+        name = f"llvm.masked.store.{vector.suffix}.p0"
+        external(
+            builder, name, ir.VoidType(), _as(builder, value, vector), pointer, STATUS(1), mask
+        )
+
+    return types.none, emit
+
+
 @implements(simd.gather)
 def _gather(span_type: SpanType, _: Any) -> tuple[Any, Emit]:
     result = VectorType(span_type.element.bitwidth)

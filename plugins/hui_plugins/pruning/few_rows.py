@@ -7,6 +7,7 @@ from hui_framework.kit import Watching, select
 
 _TURNED_SEARCH = {"extends": "fold", "pruning": ["irrelevant-items", "subset-table", "subset-sum"]}
 _MOST_ROWS = 256  # in a set
+_LONG_BASKET = 64  # items
 
 
 @pruning(moment="beside", signs="any")
@@ -17,6 +18,8 @@ def few_rows(watching: Watching, after: float = 0.2) -> None:
     turned on its side, and those sets are mined for what their common items gain.
     """
     data, threshold = watching.database, watching.threshold
+    if data.longest < _LONG_BASKET:
+        return
     gains = data.transaction_gains()
     richest = np.argsort(-gains)[:_MOST_ROWS]
     known = max(int(np.searchsorted(gains[richest].cumsum(), threshold)), watching.futile_support)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hui_framework import Frame, search
-from hui_framework.jit import Array, Int32s, Records, kernel
+from hui_framework.jit import Array, Int32s, Records, kernel, usual_kernel
 from hui_framework.kit import Branch, Run, Worker, Workspace, should_pause, steps
 
 _LADDER_GROWTH = 1.05
@@ -20,7 +20,7 @@ class Subtrees:
     branches: Array  # the words of `Branch` records
 
 
-@kernel
+@usual_kernel
 def _advance(worker: Worker, wanted: int) -> bool:
     frame = worker.frames[worker.depth]
     while True:
@@ -61,7 +61,8 @@ class _Walker:
         worker, depth = self._worker, len(task.prefix)
         if worker.floor:
             steps.leave(self._frames[1])
-        _retrace(worker, np.concatenate([task.prefix, task.candidates]), depth)
+        if depth:
+            _retrace(worker, np.concatenate([task.prefix, task.candidates]), depth)
         worker.depth = worker.floor = depth
         _set_branches(self._frames[depth], task.branches)
 
@@ -102,13 +103,13 @@ def _ladder_first(count: int) -> Array:
     The last have the smallest subtrees, which raise it cheaply before a large one is entered. Going
     up a ladder of ever longer steps, before the rest, saves raising it once for every branch.
     """
-    rungs = np.unique(
-        (_LADDER_GROWTH ** np.arange(np.log(count) / np.log(_LADDER_GROWTH))).astype(int)
-    )
-    return np.argsort(~np.isin(np.arange(count), rungs - 1), kind="stable")
+    rungs = (_LADDER_GROWTH ** np.arange(np.log(count) / np.log(_LADDER_GROWTH))).astype(int)
+    is_skipped = np.ones(count, bool)
+    is_skipped[rungs - 1] = False
+    return np.argsort(is_skipped, kind="stable")
 
 
-_conclude = kernel(steps.conclude)
+_conclude = usual_kernel(steps.conclude)
 
 
 @search(provides=["shortcuts", "dynamic-order", "rising-threshold", "portable-tasks"])

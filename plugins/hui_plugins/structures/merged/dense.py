@@ -4,12 +4,13 @@ import numpy as np
 
 from hui_framework import Frame, borrow, keep, offer_later
 from hui_framework.jit import Int32s, Int64s, Lane, Lanes, simd
-from hui_framework.jit.primitives import lowest_one
+from hui_framework.jit.primitives import lowest_one, prefetch
 from hui_framework.jit.simd import WIDTH
 from hui_framework.kit import POSITIVE_UTILITY, REMAINING, RowList, add_cell, begin_rows, end_row
 from hui_plugins.structures.lanes import absent, gains_of, local_terms, where_held
 from hui_plugins.structures.merged.table import Table, bucket_bits, bucket_of
 
+_TILE = 32  # rows that stay in the nearest cache while their vectors are taken in turn
 _LONGEST_PERMUTED = 8 * WIDTH  # lanes; beyond that, sixteen single loads are quicker
 
 
@@ -19,17 +20,19 @@ def width_for(candidates: int) -> int:
 
 def project(table: Table, parent: Table, frame: Frame) -> None:
     """Pick the rows that hold the item. Their lanes stay where they are."""
-    lanes, width, row_count = parent.lanes, parent.width, parent.row_count
-    parent_prefixes, parent_weights = parent.prefixes, parent.weights
-    starts = borrow(frame, row_count, np.int32)
-    prefixes, weights = borrow(frame, row_count, Lane), borrow(frame, row_count, Lane)
-    count, lane = 0, frame.position
+    lanes, width, row_count, position = parent.lanes, parent.width, parent.row_count, frame.position
+    held = parent.held[(position >> 4) * len(parent.prefixes) :]
+    starts, count = borrow(frame, row_count, np.int32), 0
     for row in range(row_count):
-        own = lanes[lane]
-        starts[count], weights[count] = lane + 1, parent_weights[row]
-        prefixes[count] = parent_prefixes[row] + own
-        count += own != absent()
-        lane += width
+        starts[count] = row
+        count += held[row] >> (position & (WIDTH - 1)) & 1
+    parent_prefixes, parent_weights = parent.prefixes, parent.weights
+    prefixes, weights = borrow(frame, count, Lane), borrow(frame, count, Lane)
+    for index in range(count):
+        row = starts[index]
+        prefetch(lanes, starts[min(index + _TILE, count - 1)] * width + position)
+        starts[index], weights[index] = row * width + position + 1, parent_weights[row]
+        prefixes[index] = parent_prefixes[row] + lanes[row * width + position]
     table.picked_starts, table.picked_prefixes = starts[:count], prefixes
     table.picked_weights, table.picked_reach = weights, borrow(frame, count, Lane)
     table.picked_lanes = lanes
@@ -52,40 +55,55 @@ def spread_cells(table: Table, frame: Frame) -> None:
 def measure(table: Table, frame: Frame) -> None:
     first = frame.position + 1
     span = len(frame.offered) - first
+    lanes, starts = table.picked_lanes, table.picked_starts
+    local_utility, support = frame.measures.local_utility[first:], frame.measures.support[first:]
     if span <= WIDTH:
         bits = 0
         for slot in frame.live:
             bits |= 1 << (slot - first)
-        _measure_block(table, table.picked_lanes, frame, 0, bits, True)
+        sums = _measure_block(table, 0, len(starts), 0, bits)
+        simd.store(local_utility, 0, sums[0])
+        simd.store(support, 0, sums[1])
         return
     live_bits = borrow(frame, width_for(span) // WIDTH, np.int32)
-    live_bits[:] = 0
+    live_bits[:], lowest, highest = 0, len(live_bits), 0
     for slot in frame.live:
-        live_bits[(slot - first) >> 4] |= 1 << ((slot - first) & (WIDTH - 1))
-    lanes, starts = table.picked_lanes, table.picked_starts
-    for row in range(len(starts)):
-        gains = simd.splat(0, Lane)
-        for block in range(len(live_bits)):
-            gains += gains_of(simd.load(lanes, starts[row] + WIDTH * block), live_bits[block])
-        table.picked_reach[row] = table.picked_prefixes[row] + simd.total(gains)
-    for block in range(len(live_bits)):
-        if live_bits[block]:
-            _measure_block(table, lanes, frame, WIDTH * block, live_bits[block], False)
+        block = (slot - first) >> 4
+        live_bits[block] |= 1 << ((slot - first) & (WIDTH - 1))
+        lowest, highest = min(lowest, block), max(highest, block)
+    for block in range(lowest, highest + 1):
+        simd.store(local_utility, WIDTH * block, 0)
+        simd.store(support, WIDTH * block, 0)
+    prefixes, reach = table.picked_prefixes, table.picked_reach
+    for top in range(0, len(starts), _TILE):
+        bottom = min(top + _TILE, len(starts))
+        for row in range(top, bottom):
+            gains, coming = simd.splat(0, Lane), starts[min(row + _TILE, len(starts) - 1)]
+            for block in range(lowest, highest + 1):
+                prefetch(lanes, coming + WIDTH * block + WIDTH - 1)
+                gains += gains_of(simd.load(lanes, starts[row] + WIDTH * block), live_bits[block])
+            reach[row] = prefixes[row] + simd.total(gains)
+        for block in range(lowest, highest + 1):
+            if live_bits[block]:
+                at = WIDTH * block
+                sums = _measure_block(table, top, bottom, at, 0)
+                simd.store(local_utility, at, simd.load(local_utility, at) + sums[0])
+                simd.store(support, at, simd.load(support, at) + sums[1])
 
 
 def _measure_block(
-    table: Table, lanes: Lanes, frame: Frame, offset: int, bits: int, is_only_block: bool
-) -> None:
+    table: Table, top: int, bottom: int, offset: int, only_bits: int
+) -> tuple[simd.Vector, simd.Vector]:
+    """The local utilities and supports in some rows. `only_bits` are those of a lone block."""
     starts, prefixes, weights = table.picked_starts, table.picked_prefixes, table.picked_weights
-    reaches = table.picked_reach
+    lanes, reaches = table.picked_lanes, table.picked_reach
     local_utility = support = simd.splat(0, Lane)
-    for row in range(len(starts)):
+    for row in range(top, bottom):
         own = simd.load(lanes, starts[row] + offset)
-        reach = prefixes[row] + simd.total(gains_of(own, bits)) if is_only_block else reaches[row]
+        reach = prefixes[row] + simd.total(gains_of(own, only_bits)) if only_bits else reaches[row]
         local_utility += local_terms(own, reach)
         support += where_held(own, simd.splat(weights[row], Lane))
-    simd.store(frame.measures.local_utility, frame.position + 1 + offset, local_utility)
-    simd.store(frame.measures.support, frame.position + 1 + offset, support)
+    return local_utility, support
 
 
 def arrange_lanes(table: Table, frame: Frame) -> None:
@@ -93,13 +111,18 @@ def arrange_lanes(table: Table, frame: Frame) -> None:
     live, starts, old = frame.live, table.picked_starts, table.picked_lanes
     first, width = frame.position + 1, width_for(len(frame.live))
     lanes = table.lanes = keep(frame, len(starts) * width, Lane)
-    span = len(frame.offered) - first
-    for offset in range(0, width, WIDTH):
-        used = simd.lane_numbers() < len(live) - offset
-        sources = simd.where(used, simd.load(live, offset) - first, 0)
-        for row in range(len(starts)):
-            moved = _pick_lanes(old[starts[row] :], span, sources)
-            simd.store(lanes, row * width + offset, simd.where(used, moved, absent()))
+    if len(frame.offered) - first > WIDTH:  # the early candidates are often all gone
+        first = len(frame.offered)
+        for slot in live:
+            first = min(first, slot)
+    span, old = len(frame.offered) - first, old[first - frame.position - 1 :]
+    for top in range(0, len(starts), _TILE):
+        for offset in range(0, width, WIDTH):
+            used = simd.lane_numbers() < len(live) - offset
+            sources = simd.where(used, simd.load(live, offset) - first, 0)
+            for row in range(top, min(top + _TILE, len(starts))):
+                moved = _pick_lanes(old[starts[row] :], span, sources)
+                simd.store(lanes, row * width + offset, simd.where(used, moved, absent()))
     table.row_count, table.width = len(starts), width
 
 
@@ -146,6 +169,7 @@ def _merge(table: Table, frame: Frame, width: int) -> None:
     picked_prefixes, picked_weights = table.picked_prefixes, table.picked_weights
     prefixes = table.prefixes = keep(frame, row_count, Lane)
     weights = table.weights = keep(frame, row_count, Lane)
+    held = table.held = keep(frame, row_count * (width >> 4), np.int32)
     bits = bucket_bits(row_count)
     is_direct = len(frame.live) <= bits + 1  # then a row's bits are its bucket
     bits = max(len(frame.live), 4) if is_direct else bits
@@ -159,6 +183,7 @@ def _merge(table: Table, frame: Frame, width: int) -> None:
             present = simd.bits_of(simd.load(lanes, source * width + offset) != absent())
             key = (key << WIDTH | (key >> 48) & 0xFFFF) ^ present
             any_bits |= present
+            held[(offset >> 4) * row_count + count] = present  # written over, if the row goes
         bucket = key if is_direct and width == WIDTH else bucket_of(key ^ key >> 32, bits)
         # On a collision the older row is forgotten: a missed merge costs time, nothing else.
         row = buckets[bucket]

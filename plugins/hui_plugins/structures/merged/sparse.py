@@ -7,8 +7,8 @@ cells are therefore copied out once, and each later pass is one flat loop over a
 import numpy as np
 
 from hui_framework import Frame, borrow, keep, offer_later
-from hui_framework.jit import Int32s, Lane, simd
-from hui_framework.jit.primitives import prefetch
+from hui_framework.jit import Int32s, Lane, Lanes, simd
+from hui_framework.jit.primitives import prefetch, size_of
 from hui_framework.jit.simd import WIDTH
 from hui_framework.kit import (
     POSITIVE_UTILITY,
@@ -27,7 +27,7 @@ from hui_framework.kit import (
 )
 from hui_plugins.structures.merged.table import Table, bucket_bits, bucket_of
 
-_LOOK_AHEAD = 16  # rows
+_LOOK_AHEAD = 24  # rows
 
 
 def project(table: Table, parent: Table, frame: Frame) -> None:
@@ -37,21 +37,20 @@ def project(table: Table, parent: Table, frame: Frame) -> None:
     firsts, ends = borrow(frame, len(holders), np.int32), borrow(frame, len(holders), np.int32)
     room = 0
     for index in range(len(holders)):
+        prefetch(starts, holders[min(index + 4 * _LOOK_AHEAD, len(holders) - 1)])
         firsts[index], ends[index] = starts[holders[index]], starts[holders[index] + 1]
         room += ends[index] - firsts[index]
+    for index in range(min(_LOOK_AHEAD, len(holders))):
+        _fetch(positions, utilities, firsts[index], ends[index])
     prefixes, weights = borrow(frame, len(holders), Lane), borrow(frame, len(holders), Lane)
     reach = borrow(frame, len(holders), Lane)
     cell_rows, cell_slots = borrow(frame, room, np.int32), borrow(frame, room, np.int32)
-    cell_utilities = borrow(frame, room, Lane)
+    cell_utilities, table.cell_numbers = borrow(frame, room, Lane), borrow(frame, room, np.int32)
     is_root = len(parent.prefixes) == 0
     count = size = 0
     for index in range(len(holders)):
         coming = min(index + _LOOK_AHEAD, len(holders) - 1)
-        for cell in (max(ends[coming] - WIDTH, firsts[coming]), ends[coming] + WIDTH // 2):
-            prefetch(positions, cell)
-            prefetch(utilities, cell)
-        prefetch(positions, ends[coming] - 1)
-        prefetch(utilities, ends[coming] - 1)
+        _fetch(positions, utilities, firsts[coming], ends[coming])
         row = holders[index]
         cell = find_between(positions, firsts[index], ends[index], frame.position)
         prefix = utilities[cell] + (0 if is_root else parent.prefixes[row])
@@ -79,6 +78,12 @@ def project(table: Table, parent: Table, frame: Frame) -> None:
     table.listed = len(frame.live)
 
 
+def _fetch(positions: Int32s, utilities: Lanes, first: int, end: int) -> None:
+    for cell in (max(end - 2 * WIDTH, first), max(end - WIDTH, first), end - 1, end + WIDTH - 1):
+        prefetch(positions, cell)
+        prefetch(utilities, cell)
+
+
 def drop_dead_cells(table: Table, frame: Frame) -> None:
     """Remove the cells of dropped candidates, and bring each row's reach up to date."""
     if table.listed == len(frame.live):
@@ -86,16 +91,17 @@ def drop_dead_cells(table: Table, frame: Frame) -> None:
     marks = clear_marks(frame)
     rows, slots, utilities = table.cell_rows, table.cell_slots, table.cell_utilities
     mark_all(frame, frame.live)
-    size = 0
+    kept, size = table.cell_numbers, 0
     for cell in range(len(slots)):
-        slot = slots[cell]
-        rows[size], slots[size], utilities[size] = rows[cell], slot, utilities[cell]
-        size += marks[slot]
+        kept[size] = cell
+        size += marks[slots[cell]]
     prefixes, reach = table.picked_prefixes, table.picked_reach
     gain, previous, row_count = 0, -1, 0
-    for cell in range(size):
-        row = rows[cell]
-        gain = gain * (row == previous) + max(utilities[cell], 0)
+    for index in range(size):
+        cell = kept[index]
+        row, utility = rows[cell], utilities[cell]
+        rows[index], slots[index], utilities[index] = row, slots[cell], utility
+        gain = (gain & -(row == previous)) + max(utility, 0)
         reach[row] = prefixes[row] + gain
         row_count += row != previous
         previous = row
@@ -109,16 +115,23 @@ def measure(table: Table, frame: Frame) -> None:
     local_utility, support = frame.measures.local_utility, frame.measures.support
     rows, slots, utilities = table.cell_rows, table.cell_slots, table.cell_utilities
     reach, weights = table.picked_reach, table.picked_weights
-    counts = frame.round == 0  # dropping an item changes no other's support
+    # Dropping an item changes no other's support. Narrow sums leave room to count it in one word.
+    counts = frame.round == 0
+    shift = 32 if size_of(Lane) == 4 else 0
     for slot in frame.live:
         local_utility[slot] = 0
-        if counts:
+        if counts and not shift:
             support[slot] = 0
     for cell in range(len(slots)):
         row, slot = rows[cell], slots[cell]
-        local_utility[slot] += max(reach[row] + min(utilities[cell], 0), 0)
-        if counts:
+        term = max(reach[row] + min(utilities[cell], 0), 0)
+        local_utility[slot] += term << shift | weights[row] if shift else term
+        if counts and not shift:
             support[slot] += weights[row]
+    if shift:
+        for slot in frame.live:
+            support[slot] = local_utility[slot] & 0xFFFFFFFF
+            local_utility[slot] >>= shift
 
 
 def arrange(table: Table, frame: Frame) -> None:

@@ -13,6 +13,7 @@ class Table(Record):
     weights: Lanes  # by row: how many transactions
     width: int  # lanes in a dense row; 0 when the rows are sparse
     lanes: Lanes  # row after row: the utility at each position, or `absent()`
+    held: Int32s  # for each vector of lanes, row after row: which of them are in use
     sparse: SparseRows
 
     # While the frame is built: the parent's rows that hold the item just added.
@@ -24,6 +25,7 @@ class Table(Record):
     cell_rows: Int32s  # where they are sparse: their later cells, copied out
     cell_slots: Int32s
     cell_utilities: Lanes
+    cell_numbers: Int32s  # room for those of the cells that are kept
     cell_row_count: int  # rows that still have cells
     listed: int  # how many candidates were live when those cells were last filtered
 
