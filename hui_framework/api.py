@@ -3,12 +3,21 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from hui_framework.compose.components import bound, measure, order, pruning, search, structure
 from hui_framework.compose.config import load_algorithm
+from hui_framework.compose.decorators import (
+    bound,
+    measure,
+    order,
+    pruning,
+    search,
+    structure,
+    threshold,
+)
 from hui_framework.data.database import Database
 from hui_framework.engine.candidates import offer_later
 from hui_framework.engine.frames import Frame, borrow, keep
 from hui_framework.engine.node import Node, Row
+from hui_framework.engine.tallies import count, counter, start_timer, stop_timer, timer
 from hui_framework.engine.transactions import (
     holds,
     transaction_count,
@@ -63,6 +72,8 @@ __all__ = [
     "check",
     "compare",
     "convert",
+    "count",
+    "counter",
     "describe",
     "explain",
     "holds",
@@ -76,7 +87,11 @@ __all__ = [
     "pruning",
     "read",
     "search",
+    "start_timer",
+    "stop_timer",
     "structure",
+    "threshold",
+    "timer",
     "trace",
     "transaction_count",
     "transactions_with",

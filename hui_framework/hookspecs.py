@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 import pluggy
 
 if TYPE_CHECKING:
-    from hui_framework.compose.components import Rule, Search, Structure
+    from hui_framework.compose.components import Rule, Search, Structure, Threshold
     from hui_framework.io.formats import Format, TableReader
 
 PROJECT = "hui"  # also the entry-point group
@@ -65,6 +65,15 @@ def hui_searches() -> Iterable[Search]:
     """Return searches, made with `@hui.search`.
 
     A search is called once for each run, and decides in what order the itemsets are visited.
+    """
+    return ()
+
+
+@hookspec
+def hui_thresholds() -> Iterable[Threshold]:
+    """Return ways to guess the threshold of a top-K query, made with `@hui.threshold`.
+
+    Each one that the algorithm lists is asked once, before the search.
     """
     return ()
 

@@ -4,7 +4,7 @@ The built-in plugins import only this module, `hui_framework` and `hui_framework
 docs/kit.md describes each name.
 """
 
-from hui_framework.compose.components import Rule, Search, Structure
+from hui_framework.compose.components import Rule, Search, Structure, Threshold
 from hui_framework.compose.fields import FIELDS
 from hui_framework.compose.registry import presets_folder
 from hui_framework.data.bitmaps import (
@@ -24,7 +24,14 @@ from hui_framework.data.query import Query
 from hui_framework.data.selection import select
 from hui_framework.engine import steps
 from hui_framework.engine.answering import Choosing
-from hui_framework.engine.candidates import count_dropped, offer_companions, offer_distinct
+from hui_framework.engine.candidates import (
+    count_dropped,
+    drop_candidate,
+    let_joins_abort,
+    offer_companions,
+    offer_distinct,
+)
+from hui_framework.engine.estimates import Guessing
 from hui_framework.engine.found import (
     count_required,
     report_itemset,
@@ -53,7 +60,7 @@ from hui_framework.engine.frames import (
 from hui_framework.engine.holders import prefix_transactions
 from hui_framework.engine.marks import clear_marks, current_marks, mark, mark_all
 from hui_framework.engine.memory import Buffer, append, free_buffer
-from hui_framework.engine.node import RowList, add_cell, begin_rows, end_row, frame_rows
+from hui_framework.engine.node import RowList, add_cell, begin_rows, end_row, frame_rows, set_row
 from hui_framework.engine.pool import PortableWalker, Walker
 from hui_framework.engine.rows import (
     find_between,
@@ -64,6 +71,7 @@ from hui_framework.engine.rows import (
     sort_distinct,
 )
 from hui_framework.engine.run import Run
+from hui_framework.engine.tallies import reason
 from hui_framework.engine.watching import Watching
 from hui_framework.engine.workers import Workspace
 from hui_framework.errors import count_of, is_out_of_memory, suggest
@@ -78,6 +86,7 @@ from hui_framework.io.formats import (
 from hui_framework.io.result_layout import rounded
 from hui_framework.io.sources import Source, padded
 from hui_framework.io.text import LineFormat, printable, separator_for
+from hui_framework.jit.primitives import bit_length, count_ones, lowest_one
 from hui_framework.sales.headers import CONVERTED_NAMES, HEADER_ROWS, header_row
 from hui_framework.sales.python_cells import mixed_column
 from hui_framework.support.arguments import UNLIMITED
@@ -103,6 +112,7 @@ __all__ = [
     "Buffer",
     "Choosing",
     "Format",
+    "Guessing",
     "Itemsets",
     "LineFormat",
     "PortableWalker",
@@ -120,6 +130,7 @@ __all__ = [
     "Structure",
     "TableOptions",
     "TableReader",
+    "Threshold",
     "Walker",
     "Watching",
     "Worker",
@@ -128,6 +139,7 @@ __all__ = [
     "append",
     "as_spreadsheet_text",
     "begin_rows",
+    "bit_length",
     "bitmaps_of",
     "build_bitmaps",
     "clear_marks",
@@ -136,8 +148,10 @@ __all__ = [
     "copy_holders",
     "count_dropped",
     "count_of",
+    "count_ones",
     "count_required",
     "current_marks",
+    "drop_candidate",
     "end_row",
     "find_between",
     "find_cell",
@@ -149,6 +163,8 @@ __all__ = [
     "is_out_of_memory",
     "keep_holders",
     "last_of_top",
+    "let_joins_abort",
+    "lowest_one",
     "mark",
     "mark_all",
     "mixed_column",
@@ -162,6 +178,7 @@ __all__ = [
     "presets_folder",
     "printable",
     "rarest_of",
+    "reason",
     "report_itemset",
     "report_with_all",
     "require_sane_unpacking",
@@ -171,6 +188,7 @@ __all__ = [
     "select",
     "separator_for",
     "set_item",
+    "set_row",
     "should_pause",
     "sink_into_heap",
     "sort_distinct",

@@ -7,6 +7,7 @@ ROOT = Path(__file__).parent.parent
 INPUTS = ROOT / "tests" / "inputs"
 HUI = [sys.executable, "-m", "hui_framework"]
 ALGORITHMS = ["fold", "efim", "fhn", "fhm", "hui-miner", "d2hup", "huiniv-mine", "two-phase"]
+ALGORITHMS += ["ihup", "up-growth", "up-growth-plus", "hup-miner", "hminer"]
 WITH_LOSSES = ["fold", "efim", "fhn", "huiniv-mine"]
 
 

@@ -20,17 +20,19 @@ from hui_framework.runs.output import require_writable, writing
 
 @click.command()
 @click.argument("target", metavar="FILE.py|FILE.yaml|NAME")
-@click.option("--cases", type=click.IntRange(1), help="Databases for each plugin.  [default: 2000]")
+@click.option("--cases", type=click.IntRange(1), help="Small databases to try.  [default: 1000]")
 @click.option("--seed", default=0, help="Try other databases.")
+@click.option("--data", multiple=True, metavar="FILE", help="Check on your own data too.")
 @plugin_option
 @click.option(
     "--set", multiple=True, metavar="NAME.PARAMETER=VALUE", help="Give a parameter's value."
 )
-def check(target: str, cases: int | None, **options: Any) -> int:
+@table_options
+def check(target: str, cases: int | None, data: tuple[str, ...], **options: Any) -> int:
     """Test a plugin or an algorithm against brute force, and show the smallest failure."""
     from hui_framework.testing.checking import DEFAULT_CASES, check
 
-    verdicts = check(target, cases=cases or DEFAULT_CASES, **options)
+    verdicts = check(target, cases=cases or DEFAULT_CASES, data=data or None, **options)
     print("\n\n".join(map(str, verdicts)))
     return 0 if all(verdict.passed for verdict in verdicts) else 1
 

@@ -34,6 +34,11 @@ from hui_framework.experiments import compare as comparing
 @query_options
 @click.option("--out", type=FILE, metavar="DIR", help="Write the report here, and resume from it.")
 @click.option("--ablate", is_flag=True, default=None, help="Also take each rule out in turn.")
+@click.option(
+    "--metric", "metrics", multiple=True, metavar="NAME", help="What to draw, such as joins."
+)
+@click.option("--panels", metavar="metrics|data", help="What a figure's panels differ in.")
+@click.option("--width", metavar="column|page|INCHES", help="Of the figures.  [default: page]")
 @click.option("--fraction", "fractions", multiple=True, type=float, help="A share of the data.")
 @click.option("--repeats", type=int, metavar="N", help="[default: 3]")
 @click.option("--time-limit", type=float, metavar="SECONDS", help="For each run.  [default: 60]")

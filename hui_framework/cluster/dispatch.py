@@ -30,7 +30,7 @@ class Shard:
 
 
 class Shards(Protocol):
-    def guess_threshold(self, top: int) -> tuple[int, int]: ...
+    def guess_threshold(self, algorithm: Algorithm) -> tuple[int, int]: ...
 
     def at(self, threshold: int) -> Iterator[Shard]:
         """Shards that hold each wanted itemset exactly once between them."""
@@ -47,13 +47,15 @@ class ClusterRun:
     ) -> None:
         self.algorithm, self.phase, self.total = algorithm, "mining", 0
         self.details: dict[str, Any] = {"jobs": 0, "worker_seconds": 0.0}
-        self.guess_threshold = shards.guess_threshold
         self._cluster, self._shards, self._template, self._parts = cluster, shards, template, parts
         self._counts = Counter(dict.fromkeys(("nodes", "candidates", "joins"), 0))
         self._pruned = Counter[str]()
         self._risen: Risen | None = None
         self._waiting: deque[tuple[Shard, Job]] = deque()
         self._running: dict[Future, tuple[Shard, Job]] = {}
+
+    def guess_threshold(self) -> tuple[int, int]:
+        return self._shards.guess_threshold(self.algorithm)
 
     def counts(self) -> Counter[str]:
         return self._counts

@@ -6,8 +6,9 @@ hold all the itemsets that have one, and no item of an earlier group.
 
 from dataclasses import dataclass, field
 
-from hui_framework.compose.components import Function, Moment, Rule, Scope, pruning
+from hui_framework.compose.components import Function, Moment, Rule, Scope
 from hui_framework.compose.config import choose
+from hui_framework.compose.decorators import pruning
 from hui_framework.data.database import Database
 from hui_framework.data.query import Query
 from hui_framework.engine.frames import Frame

@@ -12,6 +12,7 @@ from hui_framework.cluster.dispatch import Shard
 from hui_framework.cluster.partitioned import BASE_BYTES, Partitioned, sum_over
 from hui_framework.cluster.pieces import Ranking
 from hui_framework.cluster.shuffle import Shuffle
+from hui_framework.compose.algorithm import Algorithm
 from hui_framework.data.database import Database
 from hui_framework.data.query import Query
 from hui_framework.data.selection import holding
@@ -40,9 +41,9 @@ class Whole:
             replace(database if is_whole else self._database, transaction_ids=None)
         )
 
-    def guess_threshold(self, top: int) -> tuple[int, int]:
+    def guess_threshold(self, algorithm: Algorithm) -> tuple[int, int]:
         single_items = RootBuilder(self._database, False, self._threads)
-        return guess_threshold(self._database, self._query, top, single_items)
+        return guess_threshold(algorithm, self._database, self._query, single_items)
 
     def at(self, threshold: int) -> Iterator[Shard]:
         yield Shard(self._shared)
@@ -58,8 +59,9 @@ class ItemGroups:
             self._buckets = [cluster.submit(holding, one, query.include) for one in data.buckets]
             self._totals = sum_over(cluster, self._buckets, pieces.weigh).totals
 
-    def guess_threshold(self, top: int) -> tuple[int, int]:
-        return kth_single_item(self._totals, self._query, top), int(self._totals["twu"].max())
+    def guess_threshold(self, algorithm: Algorithm) -> tuple[int, int]:
+        """No process has all the data, which the algorithm's own guesses would need."""
+        return kth_single_item(self._totals, self._query), int(self._totals["twu"].max())
 
     def at(self, threshold: int) -> Iterator[Shard]:
         if self._query.maximal:  # a superset counts, however far it is below the top K

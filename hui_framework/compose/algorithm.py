@@ -6,10 +6,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, cast
 
-from hui_framework.compose.components import Component, Measure, Rule, Search, Structure, Value
+from hui_framework.compose.components import (
+    Component,
+    Measure,
+    Rule,
+    Search,
+    Structure,
+    Threshold,
+    Value,
+)
 from hui_framework.compose.fields import (
     MEASURE_FIELDS,
     ORDER_DEPENDENT,
+    PARENT_FIELDS,
     ROW_LISTS,
     calls_debugging_aids,
 )
@@ -26,9 +35,10 @@ KINDS = {
     "order": "order",
     "bounds": "bound",
     "pruning": "pruning",
+    "thresholds": "threshold",
     "measures": "measure",
 }
-LISTS = frozenset({"bounds", "pruning", "measures"})
+LISTS = frozenset({"bounds", "pruning", "thresholds", "measures"})
 # The engine gives these on any structure.
 AFTER_ARRANGING = frozenset({"later_count", *ROW_LISTS})
 
@@ -49,7 +59,19 @@ class Choice(Generic[C]):
     @cached_property
     def reads(self) -> frozenset[str]:
         """The fields that must be known before it runs. Its transactions are, with its support."""
-        return frozenset("support" if name == "transactions" else name for name in self._fields)
+        own = self._fields.difference(PARENT_FIELDS)
+        return frozenset("support" if name == "transactions" else name for name in own)
+
+    @property
+    def parent_reads(self) -> frozenset[str]:
+        """The fields of the node's parent that it reads."""
+        return frozenset(field for name, field in PARENT_FIELDS.items() if name in self._fields)
+
+    @cached_property
+    def noting(self) -> Choice[Rule] | None:
+        """Its `note` function, as a choice of its own."""
+        rule = self.component.noting if isinstance(self.component, Rule) else None
+        return Choice(rule, self.values) if rule else None
 
     @property
     def needs_transactions(self) -> bool:
@@ -89,6 +111,8 @@ class Algorithm:
     sources: tuple[Any, ...] = ()  # the plugin files and objects that the user brought
     measures: tuple[Choice[Measure], ...] = ()  # those that were given parameters
     on_call: tuple[Choice[Any], ...] = ()  # the rules and measures that a query can call for
+    thresholds: tuple[Choice[Threshold], ...] = ()
+    omitted: tuple[str, ...] = ()  # the optional ones among `on_call` that were taken out
 
     @staticmethod
     def from_keys(
@@ -96,9 +120,8 @@ class Algorithm:
     ) -> Algorithm:
         search, structure, order = (keys[key][0] for key in ("search", "structure", "order"))
         rules = (*keys["bounds"], *keys["pruning"])
-        return Algorithm(
-            name, description, search, structure, order, rules, sources, tuple(keys["measures"])
-        )
+        lists: dict[str, Any] = {key: tuple(keys[key]) for key in ("measures", "thresholds")}
+        return Algorithm(name, description, search, structure, order, rules, sources, **lists)
 
     def __post_init__(self) -> None:
         names = [rule.name for rule in self.rules]
@@ -106,6 +129,8 @@ class Algorithm:
             if names.count(rule.name) > 1:
                 raise InputError(f"{rule.component} is listed twice.")
             self._require_fit(rule)
+            if rule.noting:
+                self._require_fit(rule.noting)
         if unknown := self.order.reads & ORDER_DEPENDENT:
             raise InputError(
                 f"{self.order.component} reads '{min(unknown)}', which depends on the order."
@@ -126,7 +151,7 @@ class Algorithm:
             self._require(str(rule), "shortcuts", self.search)
         if not rule.where_measured and not rule.of:
             offered = structure.measured | structure.arranged | AFTER_ARRANGING
-            self._require_measures(str(rule), choice.reads, offered)
+            self._require_measures(str(rule), choice.reads | choice.parent_reads, offered)
 
     def _require(self, what: str, need: str, provider: Choice[Any]) -> None:
         if need not in provider.component.provides:
@@ -151,7 +176,7 @@ class Algorithm:
         key = str(name).strip()
         if (choice := known.get(key) or known.get(key.lower().replace("_", "-"))) is None:
             raise InputError(f"{option}: no measure is named {name!r}. {suggest(name, known)}")
-        if unknown := choice.reads - MEASURE_FIELDS:
+        if unknown := choice._fields - MEASURE_FIELDS:
             raise InputError(
                 f"{choice.component} reads '{min(unknown)}', which depends on the search. A "
                 "measure can read the items, utility, support, twu, transactions and rows."
@@ -169,7 +194,8 @@ class Algorithm:
         return [
             choice.completed(measure.values)
             for rule, choice in listed.items()
-            if rule.of == measure.name and (rule.signs == "any" or not has_losses)
+            if rule.of == measure.name and rule.name not in self.omitted
+            if (rule.signs == "any" or not has_losses)
         ]
 
     def result_filters(self, query: Query) -> list[Choice[Rule]]:
@@ -180,6 +206,7 @@ class Algorithm:
             choice.completed()
             for choice in self.on_call
             if choice.component.when and choice.component.when(query)
+            if choice.name not in self.omitted
         ]
 
     def rules_for(self, query: Query) -> list[Choice[Rule]]:
@@ -201,8 +228,23 @@ class Algorithm:
         called = [choice for choice in self._called(query) if fits(choice.component, False)]
         return [choice for choice in own + called if not choice.component.of]
 
+    def helpers_for(self, query: Query, has_losses: bool) -> list[str]:
+        """The rules that join for a query by themselves, and that can be taken out."""
+        about = (
+            rule for one in self.measures_for(query) for rule in self.rules_of(one, has_losses)
+        )
+        joining = (*self.rules_for(query), *about)
+        return [one.name for one in joining if one.component.is_optional and one not in self.rules]
+
     def choices(self) -> tuple[Choice[Any], ...]:
-        return self.search, self.structure, self.order, *self.rules, *self.measures
+        return (
+            self.search,
+            self.structure,
+            self.order,
+            *self.rules,
+            *self.thresholds,
+            *self.measures,
+        )
 
     def by_key(self) -> dict[str, list[Choice[Any]]]:
         return {
@@ -217,7 +259,7 @@ class Algorithm:
             key: group if key in LISTS else group[0]
             for key, group in entries.items()
             if group or key != "measures"
-        }
+        } | ({"pruning-": list(self.omitted)} if self.omitted else {})
 
     def unfit_for_losses(self) -> list[Component]:
         """A measure's pruning is not among these: with losses, it is left out instead."""
@@ -226,4 +268,5 @@ class Algorithm:
         return [choice.component for choice in needed if choice.component.signs != "any"]
 
     def lossy_rules(self) -> list[str]:
-        return [rule.name for rule in self.rules if rule.component.lossy]
+        """The names of all that may drop results, the search included."""
+        return [choice.name for choice in self.choices() if choice.component.lossy]

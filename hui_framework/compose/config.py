@@ -22,6 +22,7 @@ Settings: TypeAlias = Mapping[str, Any] | Iterable[str]
 _Choices: TypeAlias = dict[str, list[Choice[Any]]]  # by YAML key
 
 DEFAULT_ALGORITHM = "fold"
+_DEFAULT_THRESHOLDS = ("riu", "rich-baskets")
 _EDITS = [key + sign for key in sorted(LISTS) for sign in "+-"]
 ALGORITHM_KEYS = {"extends": PATH, "description": TEXT} | dict.fromkeys(
     ("plugins", *KINDS, *_EDITS), ANYTHING
@@ -60,12 +61,14 @@ class _Loader:
     def __init__(self, registry: Registry) -> None:
         self.registry = registry
         self.chain: list[str] = []
+        self.omitted: dict[str, None] = {}
 
     def load(self, source: AlgorithmSource, settings: Settings, folder: Path) -> Algorithm:
         if isinstance(source, Algorithm):
             name, description, choices = source.name, source.description, source.by_key()
             for choice in (*source.choices(), *source.on_call):
                 self.registry.adopt(choice.component)
+            self.omitted = dict.fromkeys(source.omitted)
             self.registry.brought |= {item: [] for item in source.sources}
         else:
             name, description, choices = self._resolve(source, folder)
@@ -86,6 +89,7 @@ class _Loader:
             return replace(
                 algorithm,
                 on_call=tuple(_shared(Choice(one, {})) for one in self.registry.on_call()),
+                omitted=tuple(self.omitted),
             )
 
     def _resolve(self, source: Any, folder: Path) -> tuple[str, str, _Choices]:
@@ -108,6 +112,8 @@ class _Loader:
                 self.registry.add(folder / plugin if isinstance(plugin, str) else plugin)
             parent = document.get("extends")
             choices = self._resolve(parent, folder)[2] if parent else {}
+            if not parent:
+                self._set_key(choices, "thresholds", _DEFAULT_THRESHOLDS)
             for key in (*KINDS, *_EDITS):
                 if key in document:
                     with located(key):
@@ -163,12 +169,24 @@ class _Loader:
                 f"unknown key {key!r}. {suggest(key, KINDS)} Set a parameter as NAME.PARAMETER."
             )
         old = choices.get(key, [])
+        if edit in ("pruning-", "bounds-"):
+            value = [entry for entry in as_list(value) if not self._omits(entry, old)]
         new = self._choices(key, value, old)
         if edit.endswith("-"):
             if absent := {choice.name for choice in new} - {choice.name for choice in old}:
                 raise InputError(f"the algorithm has no {min(absent)!r} to take out.")
             new = [choice for choice in old if choice.name not in {gone.name for gone in new}]
         choices[key] = old + new if edit.endswith("+") else new
+
+    def _omits(self, name: object, listed: list[Choice[Any]]) -> bool:
+        """Take out a rule that joins by itself, if the name is one of those."""
+        joining = [rule for rule in self.registry.on_call() if rule.name == name]
+        if not joining or any(choice.name == name for choice in listed):
+            return False
+        if not all(rule.is_optional for rule in joining):
+            raise InputError(f"{joining[0]} cannot be taken out, as its query's result needs it.")
+        self.omitted[joining[0].name] = None
+        return True
 
 
 def require_exact(algorithm: Algorithm, data: Catalog) -> None:

@@ -21,7 +21,10 @@ ROW_LISTS = frozenset({"rows", "transaction_rows"})
 ORDER_DEPENDENT = frozenset({"remaining", "subtree_utility", "later_count", *ROW_LISTS})
 NODE_FIELDS = frozenset({*FIELDS, "transactions", *ORDER_DEPENDENT})  # all that take work to give
 MEASURE_FIELDS = frozenset({"utility", "support", "twu", "transactions", *ROW_LISTS})
-_PLAIN_FIELDS = {*NODE_FIELDS, "item", "items", "length", "threshold", "scratch"}
+PARENT_FIELDS = {f"parent_{name}": name for name in FIELDS if name != "twu"}
+_COSTLY_FIELDS = frozenset({*NODE_FIELDS, *PARENT_FIELDS})
+_PLAIN_FIELDS = {*_COSTLY_FIELDS, "item", "items", "length", "threshold", "scratch"}
+_PLAIN_FIELDS |= {"notes", "parent_notes", "sibling_notes"}
 _BY_NAME = {"getattr", "attrgetter", "vars", "eval"}  # they read fields that the code does not name
 
 
@@ -56,7 +59,7 @@ def _is_ours(function: Any) -> bool:
 def _may_name_a_field(code: types.CodeType) -> bool:
     """A quick look, which saves disassembling most helpers."""
     has_inner = any(isinstance(constant, types.CodeType) for constant in code.co_consts)
-    return has_inner or not NODE_FIELDS.isdisjoint((*code.co_names, *code.co_consts))
+    return has_inner or not _COSTLY_FIELDS.isdisjoint((*code.co_names, *code.co_consts))
 
 
 def _authors_reach(functions: tuple[Any, ...]) -> tuple[Reach, set[str]]:

@@ -47,6 +47,7 @@ HOOKS = {
     "order": "hui_orders",
     "bound": "hui_bounds",
     "pruning": "hui_pruning",
+    "threshold": "hui_thresholds",
     "measure": "hui_measures",
 }
 
@@ -188,7 +189,7 @@ class Registry:
             what = "pruning rule" if kind == "pruning" else kind
             raise InputError(f"no {what} is named {name!r}. {suggest(name, names)}{self._hint()}")
         if component.kind != kind:
-            key = "bounds" if component.kind == "bound" else component.kind
+            key = component.kind + "s" * (component.kind in ("bound", "threshold"))
             raise InputError(f"{component} belongs under '{key}'.")
         return component
 

@@ -89,6 +89,20 @@ def candidate_filter(function: Function, layout: TupleOf, rule: Rule, borrows: b
     return drop_candidates
 
 
+def candidate_notes(function: Function, layout: TupleOf) -> Function:
+    def take_notes(frame: Frame, call: RuleCall) -> None:
+        arguments = unpack(call.arguments, layout)
+        node = record_at(frame.worker.node, Node)
+        node._frame, node._later_only = frame, True
+        before_node = note_borrowed(frame)
+        for slot in frame.live:
+            turn_to(node, slot)
+            function(node, *arguments)
+            give_back(frame, before_node)
+
+    return take_notes
+
+
 def measure_value(function: Function, layout: TupleOf) -> Function:
     def evaluate(frame: Frame, call: RuleCall) -> None:
         node = record_at(frame.worker.node, Node)

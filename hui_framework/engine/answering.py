@@ -51,7 +51,7 @@ class AnyRun(Protocol):
     total: int
     details: dict[str, Any]
 
-    def guess_threshold(self, top: int) -> tuple[int, int]: ...
+    def guess_threshold(self) -> tuple[int, int]: ...
     def raise_threshold(
         self, utility: int, length: int, value: float | None, items: Array | None
     ) -> None: ...
@@ -109,8 +109,10 @@ class Answering:
     def _top(self, top: int) -> Itemsets:
         """Start from a guess. If fewer than K itemsets reach it, go lower and start again."""
         run, floor = self.new_run(), self.query.threshold
-        guess, ceiling = (floor, floor) if self.query.rank else run.guess_threshold(top)
-        guess = max(floor, guess)
+        # A lossy search that finds too few proves nothing about the guess.
+        is_blind = self.query.rank or run.algorithm.search.component.lossy
+        guess, ceiling = (floor, floor) if is_blind else run.guess_threshold()
+        guess = self.details["first_threshold"] = max(floor, guess)
         # A search that finds nothing until its end cannot raise the threshold: come from above.
         rises = "rising-threshold" in run.algorithm.search.component.provides
         threshold = guess if rises else max(guess, ceiling)

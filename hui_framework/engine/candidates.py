@@ -1,10 +1,12 @@
 """Helpers for a structure's methods."""
 
-from hui_framework.engine.frames import Frame
+from hui_framework.engine.frames import Frame, RuleCall
 from hui_framework.engine.marks import clear_marks, mark_all
 from hui_framework.engine.rows import find_cell, holders_of, rows_ahead, sort_distinct
+from hui_framework.engine.tallies import Name
+from hui_framework.engine.tallies import count as tally
 from hui_framework.jit import Int32s, simd
-from hui_framework.jit.primitives import prefetch
+from hui_framework.jit.primitives import address_of, prefetch, record_at
 from hui_framework.jit.simd import WIDTH
 
 
@@ -60,4 +62,21 @@ def offer_distinct(frame: Frame, slots: Int32s) -> None:
 
 def count_dropped(frame: Frame) -> None:
     """Count a candidate that the structure has ruled out by itself, for the statistics."""
-    frame.worker.aborted += 1
+    if frame.abort_rule:
+        record_at(frame.abort_rule, RuleCall).pruned += 1
+    else:
+        frame.worker.aborted += 1
+
+
+def drop_candidate(frame: Frame, slot: int, reason: Name) -> bool:
+    """From `measure`: rule a candidate out, and count that. If this is False, it must be kept."""
+    if frame.round or not frame.may_drop:
+        return False
+    frame.measures.support[slot] = 0
+    tally(frame, reason)
+    return True
+
+
+def let_joins_abort(frame: Frame) -> None:
+    """From a rule: let the structure give up this frame's hopeless joins, to the rule's credit."""
+    frame.abort_rule = address_of(frame.rule)

@@ -63,6 +63,7 @@ class Root(Record):
     position: Int32s  # by item
     negative: Bytes  # by item: it has losses and no gains
     gain: Int64s  # by transaction: its positive utilities, dropped items included
+    total_gain: int
     # The database itself, and its bitmaps if anything reads a node's transactions.
     data_starts: Int64s
     data_items: Int32s
@@ -75,6 +76,8 @@ class RuleCall(Record):
     arguments: Int64s
     pruned: int
     measure: int  # for a rule about a measure: its place in `QueryRecord.measures`
+    note_start: int  # its part of each node's notes
+    note_end: int
 
 
 class Limit(Record):
@@ -113,6 +116,11 @@ class Plan(Record):
     subtree: Records[RuleCall]
     itemset: Records[RuleCall]
     itemset_before: Records[RuleCall]  # those of `itemset` that read no measure
+    notes: Records[RuleCall]
+    note_size: int  # words for each node
+    noted: int  # the bits of `frame.wanted` that taking notes needs
+    notes_fields: bool  # whether the notes begin with the node's own fields, for its children
+    rows_are_transactions: bool  # one each, with its number
     negatives_last: bool
 
 
@@ -202,6 +210,9 @@ class Worker(Record):
     joins: int
     aborted: int  # candidates that the structure dropped by itself
     done: int  # units of progress
+    foreseen: int  # the bits of `frame.wanted` that any frame may ask for
+    tallies: Int64s  # see tallies.py
+    clock: int  # the address of a function that gives nanoseconds
 
 
 class Frame(Record):
@@ -221,6 +232,10 @@ class Frame(Record):
     least_utility: int  # a rule may set it, if it knows that nothing below the prefix needs less
     asked: MeasureCall  # the measure that the running rule is about
     wanted: int  # bits: the fields that anything will read
+    rule: RuleCall  # the one that was called last
+    may_drop: bool  # False while a frame is rebuilt from candidates that are already chosen
+    abort_rule: int  # the address of the `RuleCall` that lets joins be given up, or 0
+    notes: Int64s  # by position, `plan.note_size` words each
     round: int  # how many times it has been measured before
     offered: Int32s  # by slot: the item
     live: Int32s  # the slots still in play
@@ -248,6 +263,15 @@ class Frame(Record):
     def next_threshold(self) -> int:
         """The least utility that an extension of a candidate must have."""
         return max(read_shared(self.query.thresholds, self.depth + 1), self.least_utility)
+
+    @property
+    def foreseen(self) -> int:
+        """The bits of `wanted` that this frame, or any below it, may be asked for."""
+        return self.worker.foreseen
+
+    @property
+    def _worker(self) -> Worker:
+        return self.worker
 
     @property
     def level(self) -> float:

@@ -8,7 +8,8 @@ from functools import cache
 import numpy as np
 
 from hui_framework.compose.algorithm import Algorithm, Choice
-from hui_framework.compose.components import Measure, Rule, pruning
+from hui_framework.compose.components import Measure, Rule
+from hui_framework.compose.decorators import pruning
 from hui_framework.data.database import Database
 from hui_framework.data.query import AskedMeasure, Query
 from hui_framework.engine import judging

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from hui_framework.engine.found import set_path
-from hui_framework.engine.frames import Frame, borrow
+from hui_framework.engine.frames import Frame, Worker, borrow
 from hui_framework.engine.holders import transactions_of_path
 from hui_framework.engine.rows import find_cell, holders_of
 from hui_framework.jit import Array, Int32s, Int64s, Record, Records
@@ -22,6 +22,7 @@ class Row(Record):
     transaction: int  # in `Node.transaction_rows`: the number of the one that it is
     _items: Int32s
     _utilities: Int64s
+    _gain: int  # `remaining`, or -1 if that has not been summed
 
     def __repr__(self) -> str:
         cells = f"items={self.items}, utilities={self.utilities}"
@@ -40,6 +41,8 @@ class Row(Record):
     @property
     def remaining(self) -> int:
         """The sum of the positive `utilities`."""
+        if self._gain >= 0:
+            return self._gain
         gain = 0
         for utility in self._utilities:
             gain += max(utility, 0)
@@ -78,11 +81,16 @@ def add_cell(frame: Frame, out: RowList, position: int, utility: int) -> None:
 def end_row(out: RowList, utility: int, weight: int) -> None:
     """Close the row being listed, with the itemset's utility and its count of transactions."""
     row = out.rows[out.row_count]
-    row.utility, row.weight = utility, weight
+    row.utility, row.weight, row._gain = utility, weight, -1
     row._items = out.items[out.row_start : out.cell_count]
     row._utilities = out.utilities[out.row_start : out.cell_count]
     out.row_start = out.cell_count
     out.row_count += 1
+
+
+def set_row(row: Row, utility: int, items: Int32s, utilities: Int64s, remaining: int) -> None:
+    """Fill in one of `out.rows` with cells that the structure holds already. Nothing is copied."""
+    row.utility, row._items, row._utilities, row._gain = utility, items, utilities, remaining
 
 
 def list_transactions(frame: Frame, out: RowList) -> None:
@@ -113,6 +121,7 @@ def list_transactions(frame: Frame, out: RowList) -> None:
                 position = worker.place[item]
                 if position < len(frame.items) and frame.items[position] == item:
                     add_cell(frame, out, position, rows.utilities[cell])
+            out.rows[out.row_count].transaction = row
             end_row(out, utility, 1)
 
 
@@ -245,15 +254,81 @@ class Node(Record):
     @property
     def transaction_rows(self) -> Records[Row]:
         """As `rows`, but one for each of `transactions`, in their order."""
+        if self._frame.plan.rows_are_transactions:
+            return self.rows
         if _must_list(self, _UNMERGED):
             set_path(self._frame.worker, self._frame.depth, self.item)
             list_holders(self._frame, self._list)
         return self._list.rows[: self._list.row_count]
 
     @property
+    def parent_utility(self) -> int:
+        """The utility of the itemset without its last item."""
+        return _of_parent(self._frame, 0, 0)
+
+    @property
+    def parent_support(self) -> int:
+        """The support of the itemset without its last item."""
+        return _of_parent(self._frame, 1, self._frame.support)
+
+    @property
+    def parent_positive_utility(self) -> int:
+        """The `positive_utility` of the itemset without its last item."""
+        return _of_parent(self._frame, 2, 0)
+
+    @property
+    def parent_remaining(self) -> int:
+        """The `remaining` of the itemset without its last item."""
+        return _of_parent(self._frame, 3, self._frame.root.total_gain)
+
+    @property
+    def parent_subtree_utility(self) -> int:
+        """The `subtree_utility` of the itemset without its last item."""
+        return _of_parent(self._frame, 4, self._frame.root.total_gain)
+
+    @property
+    def parent_local_utility(self) -> int:
+        """The `local_utility` of the itemset without its last item."""
+        return _of_parent(self._frame, 5, self._frame.root.total_gain)
+
+    @property
+    def notes(self) -> Int64s:
+        """In a rule's `note` function: the numbers to fill in. They start at 0."""
+        return _notes(self._frame, self._frame, self._frame.measures.position[self._slot])
+
+    @property
+    def parent_notes(self) -> Array:
+        """The rule's notes on the itemset without its last item. A single item has none."""
+        return _earlier_notes(self._frame, self._frame.position)
+
+    @property
+    def sibling_notes(self) -> Array:
+        """The rule's notes on the itemset without its last item but one, likewise."""
+        return _earlier_notes(self._frame, self._slot)
+
+    @property
+    def _worker(self) -> Worker:
+        return self._frame.worker
+
+    @property
     def scratch(self) -> Int64s:
         """Words that a measure, or a rule about one, may overwrite: a bit for each transaction."""
         return self._frame.worker.holders.scratch
+
+
+def _of_parent(frame: Frame, field: int, of_nothing: int) -> int:
+    if frame.depth == 0:
+        return of_nothing
+    return int(frame.parent.notes[frame.position * frame.plan.note_size + field])
+
+
+def _notes(frame: Frame, owner: Frame, position: int) -> Int64s:
+    start = position * frame.plan.note_size
+    return owner.notes[start + frame.rule.note_start : start + frame.rule.note_end]
+
+
+def _earlier_notes(frame: Frame, position: int) -> Array:
+    return as_array(_notes(frame, frame.parent, position) if frame.depth else frame.notes[:0])
 
 
 def _must_list(node: Node, kind: int) -> bool:

@@ -63,6 +63,11 @@ class Pool(Generic[T]):
                 if thread.ident:
                     thread.join()
 
+    def run_here(self, tasks: Iterable[T]) -> None:
+        """For one workspace, and work that is over before a thread would have started."""
+        self.tasks.extend(tasks)
+        self._work(self._workspaces[0])
+
     def nudge(self) -> bool:
         """See that no find waits long in a half-full batch. Returns whether the work has ended."""
         self._interrupt_all()

@@ -12,14 +12,15 @@ import numpy as np
 
 from hui_framework.compose.algorithm import AFTER_ARRANGING, Algorithm, Choice
 from hui_framework.compose.components import Component, Function, Rule
+from hui_framework.compose.fields import PARENT_FIELDS
 from hui_framework.compose.registry import is_built_in
 from hui_framework.data.database import Database
 from hui_framework.data.query import Query
 from hui_framework.engine import adapters
-from hui_framework.engine.frames import Frame, Plan, RuleCall, wanted_bits
+from hui_framework.engine.frames import SUPPORT, Frame, Plan, RuleCall, wanted_bits
 from hui_framework.engine.node import list_transactions
 from hui_framework.engine.root import ROOT_ARRANGED, ROOT_MEASURED
-from hui_framework.errors import HuiError, PluginError, plugin_failure
+from hui_framework.errors import HuiError, InputError, PluginError, plugin_failure
 from hui_framework.jit import Records, layouts
 from hui_framework.jit.kernels import (
     CompileError,
@@ -33,7 +34,11 @@ from hui_framework.jit.primitives import KernelError, WrongAnswerError
 from hui_framework.support.lazy import cached_property
 
 _RUNTIME = f"{Path(__file__).parents[1]}{os.sep}"
-STAGES = ("before", "measured", "arranged", "remeasure", "order", "shortcuts", "subtree", "itemset")
+STAGES = (
+    *("before", "measured", "arranged", "remeasure", "order"),
+    *("shortcuts", "subtree", "itemset", "notes"),
+)
+_MOST_NOTES = 1 << 16  # for one node
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +67,14 @@ class Call:
     code: Code
     arguments: tuple[Any, ...]
     words: np.ndarray[Any, Any]
+    layout: layouts.TupleOf
     measure: int = -1  # as in `RuleCall`
+
+    def with_state(self, state: Any) -> "Call":
+        """For another thread."""
+        at = bool(self.choice.component.prepare)
+        arguments = (*self.arguments[:at], state, *self.arguments[at + 1 :])[: len(self.arguments)]
+        return replace(self, arguments=arguments, words=layouts.pack(self.layout, arguments))
 
 
 # A user's plugin may change between runs, so each program looks at its code afresh. These do not.
@@ -144,19 +156,23 @@ class Program:
     def call(self, choice: Choice[Any], prepare: "Preparer", narrow: bool) -> Call:
         rule = choice.component
         arguments = tuple(choice.values[name] for name in rule.own_parameters())
-        if rule.prepare:
-            arguments = (prepare(choice, rule.prepare), *arguments)
-        try:
-            layout = layouts.layout_of_value(arguments)
-        except TypeError as error:
-            raise PluginError(
-                f"{rule.origin}: what prepare returns cannot be used: {error}."
-            ) from None
-        assert isinstance(layout, layouts.TupleOf)
+        members = [layouts.layout_of_value(value) for value in arguments]
+        for key, maker in (("state", rule.state), ("prepare", rule.prepare)):
+            if maker:
+                arguments = (prepare(choice, maker), *arguments)
+                try:
+                    members.insert(0, layouts.layout_of_value(arguments[0], key == "state"))
+                except TypeError as error:
+                    message = f"{rule.origin}: what {key} returns cannot be used: {error}."
+                    raise PluginError(message) from None
+        taken = rule.py_func.__code__.co_argcount - 1  # a note function may take only the first
+        arguments, layout = arguments[:taken], layouts.TupleOf(tuple, tuple(members[:taken]))
 
         def make() -> Function:
             if rule.kind == "order":
                 return adapters.candidate_keys(rule.py_func, layout)
+            if rule.kind == "note":
+                return adapters.candidate_notes(rule.py_func, layout)
             if rule.kind == "measure":
                 return adapters.measure_value(rule.py_func, layout)
             if rule.moment != "candidate":
@@ -166,7 +182,7 @@ class Program:
 
         # A node is the same in any lane width, so most rules compile once.
         code = self._link(rule, layout, make, narrow and rule.moment != "candidate")
-        return Call(choice, code, arguments, layouts.pack(layout, arguments))
+        return Call(choice, code, arguments, layouts.pack(layout, arguments), layout)
 
     def stages(self, calls: Iterable[Call], at_root: bool) -> dict[str, list[Call]]:
         """Put each rule at the first moment when all that it reads is known."""
@@ -181,6 +197,8 @@ class Program:
             if rule.kind == "order":
                 if at_root or call.choice.values["dynamic"]:
                     stages["order"].append(call)
+            elif rule.kind == "note":
+                stages["notes"].append(call)
             elif rule.moment in ("shortcut", "remeasure"):
                 stages["shortcuts" if rule.moment == "shortcut" else rule.moment].append(call)
             elif rule.scope != "item":
@@ -191,17 +209,23 @@ class Program:
         stages["itemset"].sort(key=lambda call: bool(call.choice.reads))
         return stages
 
-    def make_plan(self, stages: dict[str, list[Call]], steps: dict[str, int]) -> Plan:
+    def make_plan(
+        self, stages: dict[str, list[Call]], steps: dict[str, int], notes: "Notes"
+    ) -> Plan:
         plan = Plan(**steps, negatives_last=self.algorithm.order.values["negatives_last"])
+        plan.note_size, plan.noted, plan.notes_fields = notes.size, notes.wanted, notes.has_fields
+        plan.rows_are_transactions = "transactions" in self.algorithm.structure.component.provides
         for stage, calls in stages.items():
+            if not calls:
+                continue
             records = Records(RuleCall, len(calls))
             for record, call in zip(records, calls, strict=True):
                 record.address, record.arguments = call.code.address, call.words
                 record.measure = call.measure
+                record.note_start, record.note_end = notes.places.get(call.choice.name, (0, 0))
             setattr(plan, stage, records)
-        plan.itemset_before = plan.itemset[
-            : sum(not call.choice.reads for call in stages["itemset"])
-        ]
+        if early := sum(not call.choice.reads for call in stages["itemset"]):
+            plan.itemset_before = plan.itemset[:early]
         return plan
 
     def explain_failure(self, address: int, frame: Frame, calls: list[Call]) -> BaseException:
@@ -230,6 +254,24 @@ class Program:
         )
 
 
+class Notes:
+    """What each node keeps for its children: its own fields if they read any, then rules' notes."""
+
+    def __init__(self, choices: list[Choice[Rule]]) -> None:
+        fields = set[str]().union(*(choice.parent_reads for choice in choices))
+        self.has_fields, self.size = bool(fields), len(PARENT_FIELDS) * bool(fields)
+        self.places: dict[str, tuple[int, int]] = {}
+        for choice in choices:
+            if (rule := choice.component).kind == "note":
+                size = int(choice.values.get(str(rule.note_size), rule.note_size))
+                if not 1 <= size <= _MOST_NOTES:
+                    raise InputError(f"{rule} must have 1 to {_MOST_NOTES:,} numbers, not {size}.")
+                self.places[rule.name] = self.size, self.size + size
+                self.size += size
+                fields |= choice.reads
+        self.wanted = wanted_bits(fields) | SUPPORT if self.size else 0
+
+
 def wanted_by(stages: dict[str, list[Call]], *names: str) -> int:
     """The bits of `frame.wanted` for the rules of some stages."""
     return wanted_bits(set().union(*(call.choice.reads for name in names for call in stages[name])))
@@ -256,18 +298,23 @@ class Preparer:
         self._tables: dict[object, Any] = {}
 
     def __call__(self, choice: Choice[Any], prepare: Function) -> Any:
+        """A rule's state is never shared, but with its `note` function."""
         names = list(inspect.signature(prepare).parameters)[1:]
-        values = {name: (choice.values | self._given)[name] for name in names}
-        if (
-            key := (prepare, *(values[name] for name in names if name not in self._given))
-        ) not in self._tables:
-            try:
-                self._tables[key] = _contiguous(prepare(self._database, **values))
-            except MemoryError:
-                raise
-            except Exception as error:
-                raise blame(choice.component, error) from error
+        owner = choice.name * (prepare is getattr(choice.component, "state", None))
+        key = prepare, owner, *(choice.values[name] for name in names if name not in self._given)
+        if key not in self._tables:
+            self._tables[key] = self.afresh(choice, prepare)
         return self._tables[key]
+
+    def afresh(self, choice: Choice[Any], prepare: Function) -> Any:
+        names = list(inspect.signature(prepare).parameters)[1:]
+        try:
+            values = {name: (choice.values | self._given)[name] for name in names}
+            return _contiguous(prepare(self._database, **values))
+        except MemoryError:
+            raise
+        except Exception as error:
+            raise blame(choice.component, error) from error
 
 
 def _contiguous(table: Any) -> Any:
@@ -275,6 +322,8 @@ def _contiguous(table: Any) -> Any:
         table = np.array(table)
     if isinstance(table, np.ndarray):
         return np.ascontiguousarray(table, table.dtype.newbyteorder("="))
+    if isinstance(table, dict):
+        return {name: _contiguous(value) for name, value in table.items()}
     if isinstance(table, tuple):
         members = [_contiguous(member) for member in table]
         return type(table)(*members) if hasattr(table, "_fields") else tuple(members)

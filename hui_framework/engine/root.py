@@ -152,7 +152,7 @@ class RootBuilder:
         gain = np.empty(len(database), np.int64)
         self.root = Root(position=self._position, negative=np.zeros(count, np.uint8), gain=gain)
         self.root.data_starts, self.root.data_items = database.starts, database.items
-        self.root.data_utilities = database.utilities
+        self.root.data_utilities, self.root.total_gain = database.utilities, database.gains
         self._shares = [
             _Share(
                 starts=database.starts[first : last + 1],
@@ -197,7 +197,9 @@ class RootBuilder:
         next_holders = (first_holder[:-1] + supports.cumsum(axis=0) - supports).astype(np.int32)
         first_cells = np.concatenate([[0], supports.sum(axis=1).cumsum()])
         size = int(first_cells[-1])
-        utilities = np.empty(size + WIDTH, np.int32 if self.narrow else np.int64)[:size]
+        utilities = self.lanes = np.empty(size + WIDTH, np.int32 if self.narrow else np.int64)[
+            :size
+        ]
         rows = self.root.rows = SparseRows(
             starts=np.zeros(self._row_count + 1, np.int32),
             positions=np.empty(size + WIDTH, np.int32)[:size],

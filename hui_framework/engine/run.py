@@ -1,32 +1,39 @@
 """One search of one database: build the root, hand it to the search plugin, gather the counts."""
 
+import time
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any, TypeVar
 
 import numpy as np
 
+from hui_framework.compose.algorithm import Choice
+from hui_framework.compose.fields import ROW_LISTS
 from hui_framework.data.bitmaps import bitmaps_of
 from hui_framework.data.database import Database
 from hui_framework.data.query import Query
-from hui_framework.engine import steps
+from hui_framework.engine import steps, tallies
 from hui_framework.engine.estimates import guess_threshold
+from hui_framework.engine.evaluating import Evaluator
 from hui_framework.engine.found import Batch, take_batch
 from hui_framework.engine.frames import SUPPORT, UTILITY, Frame, Plan, Tie
 from hui_framework.engine.measuring import MeasurePlan, Measuring
 from hui_framework.engine.node import list_transactions
 from hui_framework.engine.pool import Pool, Walker
-from hui_framework.engine.program import STAGES, Call, Preparer, Program, wanted_by
+from hui_framework.engine.program import STAGES, Call, Notes, Preparer, Program, wanted_by
 from hui_framework.engine.root import RootBuilder
 from hui_framework.engine.watching import Watch
 from hui_framework.engine.workers import Workspace, query_record
 from hui_framework.jit import Array, usual_kernel
-from hui_framework.jit.kernels import PythonEntry, arguments_of
+from hui_framework.jit.kernels import PythonEntry, arguments_of, compiler
 from hui_framework.jit.primitives import KernelError, address_of, call
+from hui_framework.support.lazy import cached_property
 
 T = TypeVar("T")
 
 _COUNTERS = ("nodes", "candidates", "joins", "done")
+_TRIFLE = 1 << 14  # four times the subsets that the transactions may have
 _settle = usual_kernel(steps.settle)
 
 
@@ -54,6 +61,7 @@ class Run:
         self._measure_plan = MeasurePlan(self.algorithm, query, bool(self._whole.losses))
         self.phase, self.total = "mining", 0  # of progress, which workers add to `done`
         self.details: dict[str, Any] = {}  # extra statistics
+        self._tallies = Counter[str]()
         self.workspaces: list[Workspace] = []
         self.pool: Pool[Any] | None = None
         may_be_narrow = self.algorithm.structure.component.narrow and not program.debug
@@ -63,8 +71,45 @@ class Run:
         self._ties = [Tie()]  # all are kept, as a thread may still be reading an old one
         self._tie = np.array([address_of(self._ties[0])], np.int64)
 
-    def guess_threshold(self, top: int) -> tuple[int, int]:
-        return guess_threshold(self.database, self.query, top, self.builder)
+    @property
+    def threshold(self) -> int:
+        """The least utility that is wanted. It may rise."""
+        return int(self._thresholds[0])
+
+    def evaluate(self, itemsets: Iterable[Sequence[int]]) -> tuple[Array, Array]:
+        """The exact utilities and supports of some itemsets, made of `root.items`."""
+        return self._evaluator(itemsets, False)
+
+    def report(self, itemsets: Iterable[Sequence[int]]) -> tuple[Array, Array]:
+        """As `evaluate`, and add to the result, once each, those that the query wants."""
+        return self._evaluator(itemsets, True)
+
+    @cached_property
+    def _evaluator(self) -> Evaluator:
+        space = self.workspaces[0]
+
+        def on_pause() -> None:
+            self._collect(space)
+            self._on_tick()
+
+        return Evaluator(
+            space.worker, self.builder.lanes, self.query, self.algorithm.search.component, on_pause
+        )
+
+    def count(self, name: str, amount: int = 1) -> None:
+        """Add to one of the `counters` of the statistics."""
+        self._tallies[tallies.COUNTER + name] += int(amount)
+
+    @contextmanager
+    def timed(self, name: str) -> Iterator[None]:
+        """Add the time of a `with` block to one of the `phases` of the statistics."""
+        started = time.perf_counter() - compiler.seconds
+        yield
+        seconds = time.perf_counter() - compiler.seconds - started
+        self._tallies[tallies.PHASE + name] += round(1e9 * max(seconds, 0))
+
+    def guess_threshold(self) -> tuple[int, int]:
+        return guess_threshold(self.algorithm, self.database, self.query, self.builder)
 
     def raise_threshold(
         self, utility: int, length: int, value: float | None = None, items: Array | None = None
@@ -103,10 +148,13 @@ class Run:
             # These point back here, and the cycle would hold the root until Python collects it.
             self.pool = None
             del self._deliver, self._on_tick
+            vars(self).pop("_evaluator", None)
 
     def explore(self, make_walker: Callable[[Workspace], Walker[T]], tasks: Iterable[T]) -> None:
         """Run tasks on all the threads, until none is left."""
         self._collect(self.workspaces[0])
+        for workspace in self.workspaces[1:]:
+            workspace.share_root(self.root)
         pool = self.pool = Pool(self.workspaces, make_walker, self._collect)
         watch = Watch(self.watchers, self.database, self.root.query, self._threads)
         watch(self._on_tick, lambda: False)
@@ -115,7 +163,10 @@ class Run:
             self._on_tick()
             watch(self._on_tick, pool.nudge)
 
-        pool.run(tasks, on_tick)
+        if self._threads == 1 and len(self.database) << len(self._thresholds) <= _TRIFLE:
+            pool.run_here(tasks)
+        else:
+            pool.run(tasks, on_tick)
         if pool.failure:
             workspace, error = pool.failure
             raise self._explain(workspace) if isinstance(error, KernelError) else error
@@ -124,27 +175,36 @@ class Run:
         """`frame.wanted` for the rules of some stages below the root."""
         return wanted_by(self._stages[1], *stages) | SUPPORT
 
+    def foresee(self, wanted: int) -> None:
+        """Promise that no frame is asked for more than `wanted`, until this is called again."""
+        for workspace in self.workspaces:
+            workspace.worker.foreseen = wanted | workspace.plan.noted
+
     def stages(self, calls: list[Call], at_root: bool) -> dict[str, list[Call]]:
         """The rules to call at each step of the root, or of any other frame."""
         return self.program.stages(calls, at_root)
 
     def counts(self) -> Counter[str]:
         workers = [workspace.worker for workspace in self.workspaces]
-        return Counter({name: sum(getattr(one, name) for one in workers) for name in _COUNTERS})
+        counts = Counter({name: sum(getattr(one, name) for one in workers) for name in _COUNTERS})
+        counts.update(self._tallies)
+        counts.update(tallies.totals([workspace.tallies for workspace in self.workspaces]))
+        return counts
 
     def pruned(self) -> Counter[str]:
         listed = (rule for rule in self.algorithm.rules if rule not in self.watchers)
         counted = (*(rule for rule in listed if not rule.component.of), *self.rules)
         counts = Counter({rule.name: 0 for rule in counted})
-        for workspace in self.workspaces:
-            for stages, plan in zip(
-                self._stages, (workspace.root_plan, workspace.plan), strict=True
-            ):
-                for stage in set(STAGES) - {"order"}:
-                    for rule, record in zip(stages[stage], getattr(plan, stage), strict=True):
-                        counts[rule.choice.name] += record.pruned
+        for space in self.workspaces:
+            for stages, plan in zip(self._stages, (space.root_plan, space.plan), strict=True):
+                for stage, calls in stages.items():
+                    if calls and stage not in ("order", "notes"):
+                        pruned = getattr(plan, stage).column("pruned").tolist()
+                        for rule, count in zip(calls, pruned, strict=True):
+                            counts[rule.choice.name] += count
         if aborted := sum(workspace.worker.aborted for workspace in self.workspaces):
             counts[self.algorithm.structure.name] = aborted
+        counts.update(tallies.named(self.counts(), tallies.REASON))
         return counts
 
     def _set_up(self) -> None:
@@ -154,10 +214,22 @@ class Run:
         )
         measuring.raise_thresholds(self._thresholds)
         prepare = Preparer(self.database, self.query, int(self._thresholds[0]))
-        self._calls = [
-            *(program.call(rule, prepare, narrow) for rule in (self.algorithm.order, *self.rules)),
-            *measuring.rule_calls,
-        ]
+
+        def preparing(choice: Choice[Any]) -> Any:
+            is_own = choice.component.prepare and choice in self.algorithm.choices()
+            return self.timed(f"prepare {choice.name}") if is_own else nullcontext()
+
+        self._calls, structure = [], self.algorithm.structure
+        for rule in (self.algorithm.order, *self.rules):
+            with preparing(rule):
+                self._calls.append(program.call(rule, prepare, narrow))
+        with preparing(structure):
+            maker = structure.component.prepare
+            prepared = prepare(structure, maker) if maker else {}
+        self._calls += measuring.rule_calls
+        noting = [call.choice.noting for call in self._calls if call.choice.noting]
+        self._calls += [program.call(choice, prepare, narrow) for choice in noting]
+        notes = Notes([call.choice for call in self._calls])
         self.rules += [call.choice for call in measuring.rule_calls]
         if any(call.choice.needs_transactions for call in (*self._calls, *measuring.calls)):
             builder.root.bitmaps = bitmaps_of(self.database)
@@ -165,8 +237,8 @@ class Run:
         else:
             judged_plan = measuring.frame_plan if measuring.calls else None
         self._stages = [self.stages(self._calls, at_root) for at_root in (True, False)]
-        self.wanted_by_all = self.wanted(*STAGES) | UTILITY
-        with_rows = any("rows" in rule.reads for rule in self.rules)
+        self.wanted_by_all = self.wanted(*STAGES) | UTILITY | notes.wanted
+        with_rows = any(call.choice.reads & ROW_LISTS for call in self._calls)
         structure_code = program.structure_code(narrow, with_rows)
         program.compile()
         structure_steps = {step: code.address for step, code in structure_code.items()}
@@ -182,14 +254,30 @@ class Run:
             self.query, self.database, self._thresholds, self._tie, bool(measuring.rule_calls)
         )
         measuring.attach(query)
-        for _ in range(self._threads):
-            root_plan, plan = map(program.make_plan, self._stages, (root_steps, structure_steps))
-            self.workspaces.append(
-                Workspace(
-                    builder.root, self.algorithm.structure, root_plan, plan, query, judged_plan
-                )
+        self._of_threads = [self._stages]  # kept, as compiled code points into their arguments
+        self._of_threads += [self._with_own_state(prepare) for _ in range(self._threads - 1)]
+        for at_root, below in self._of_threads:
+            plans = (
+                program.make_plan(at_root, root_steps, notes),
+                program.make_plan(below, structure_steps, notes),
             )
+            space = Workspace(builder.root, structure, prepared, *plans, query, judged_plan)
+            self.workspaces.append(space)
+        self.foresee(self.wanted_by_all)
         self.root: Frame = self.workspaces[0].frames[0]
+
+    def _with_own_state(self, prepare: Preparer) -> list[dict[str, list[Call]]]:
+        makers = {call.choice.name: call.choice for call in self._calls}
+        states = {
+            name: prepare.afresh(choice, choice.component.state)
+            for name, choice in makers.items()
+            if choice.component.state
+        }
+
+        def own(call: Call) -> Call:
+            return call.with_state(states[call.choice.name]) if call.choice.name in states else call
+
+        return [{key: [*map(own, calls)] for key, calls in one.items()} for one in self._stages]
 
     def _build_root(self) -> None:
         root, worker = self.root, self.workspaces[0].worker

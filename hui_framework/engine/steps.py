@@ -22,7 +22,8 @@ def enter(parent: Frame, position: int, wanted: int) -> Frame:
     copy_state(worker.empty_scratch, worker.scratch)
     set_path(worker, parent.depth, parent.items[position])
     frame.position, frame.offered = position, parent.items
-    frame.wanted, frame.round, frame.cursor = wanted, 0, 0
+    frame.wanted, frame.round, frame.cursor = wanted | frame.plan.noted, 0, 0
+    frame.may_drop, frame.abort_rule = False, 0
     frame.least_utility, frame.support = parent.least_utility, 0
     frame.branches, frame.live = frame.branches[:0], worker.slots[:0]
     _call_structure(frame, frame.plan.project)
@@ -38,6 +39,7 @@ def leave(frame: Frame) -> None:
 def settle(frame: Frame) -> None:
     """Measure the candidates, drop those that item rules reject, and arrange the rest."""
     worker, plan = frame.worker, frame.plan
+    frame.may_drop = True
     worker.nodes += 1
     worker.candidates += len(frame.live)
     apply_rules(frame, plan.before)
@@ -68,6 +70,8 @@ def rebuild(frame: Frame) -> None:
         _call_structure(frame, frame.plan.measure)
         _sort(frame, True)
     _arrange(frame)
+    if frame.plan.note_size:
+        _take_notes(frame, frame.live)
 
 
 def restrict(frame: Frame, items: Int32s) -> None:
@@ -118,14 +122,37 @@ def report_candidates(frame: Frame) -> None:
 
 def choose_branches(frame: Frame) -> None:
     """Fill `frame.branches` with the candidates that no subtree rule rules out."""
-    measures = frame.measures
+    measures, slots = frame.measures, frame.live
+    if frame.plan.note_size:  # the rules below overwrite `frame.live`
+        slots = borrow(frame, len(frame.live), np.int32)
+        for position in range(len(slots)):
+            slots[position] = frame.live[position]
     frame.live = frame.live[: max(len(frame.live) - 1, 0)]  # nothing follows the last
     apply_rules(frame, frame.plan.subtree)
+    if frame.plan.note_size and len(frame.live):
+        _take_notes(frame, slots)
     frame.branches = keep(frame, len(frame.live), Branch)
     for index in range(len(frame.live)):
         slot, branch = frame.live[index], frame.branches[index]
         branch.position, branch.ceiling = measures.position[slot], measures.ceiling[slot]
         branch.utility, branch.support = measures.utility[slot], measures.support[slot]
+
+
+@outlined
+def _take_notes(frame: Frame, slots: Int32s) -> None:
+    """Keep what the children of these candidates will read. They are all the frame's, in order."""
+    size, measures, live = frame.plan.note_size, frame.measures, frame.live
+    notes = frame.notes = keep(frame, size * len(slots), np.int64)
+    notes[:] = 0
+    for position in range(len(slots) if frame.plan.notes_fields else 0):
+        slot, own = slots[position], notes[size * position :]
+        own[0], own[1] = measures.utility[slot], measures.support[slot]
+        own[2], own[3] = measures.positive_utility[slot], measures.remaining[slot]
+        own[4], own[5] = measures.subtree_utility[slot], measures.local_utility[slot]
+    frame.live = slots
+    for rule in frame.plan.notes:
+        _call_rule(frame, rule)
+    frame.live = live
 
 
 def apply_rules(frame: Frame, rules: Records[RuleCall]) -> int:
@@ -148,7 +175,7 @@ def _any_fires(frame: Frame, rules: Records[RuleCall]) -> bool:
 
 
 def _call_rule(frame: Frame, rule: RuleCall) -> int:
-    frame.worker.running = rule.address
+    frame.worker.running, frame.rule = rule.address, rule
     return call(rule.address, frame, rule)
 
 

@@ -1,5 +1,8 @@
 """Make and release one thread's state."""
 
+import time
+from typing import Any
+
 import numpy as np
 
 from hui_framework.compose.algorithm import Choice
@@ -19,11 +22,16 @@ from hui_framework.engine.frames import (
 )
 from hui_framework.engine.memory import Arena, Buffer, Chunk, free_after, free_buffer
 from hui_framework.engine.node import Node, RowList
+from hui_framework.engine.tallies import new_table
+from hui_framework.errors import PluginError
 from hui_framework.jit import Array, Record, Records, kernel
-from hui_framework.jit.layouts import fields_of
+from hui_framework.jit.kernels import PythonEntry
+from hui_framework.jit.layouts import TupleOf, fields_of
 from hui_framework.jit.primitives import address_of
 from hui_framework.jit.simd import WIDTH
 from hui_framework.support.arguments import UNLIMITED
+
+_NO_ARGUMENTS = TupleOf(tuple, ())
 
 
 class Workspace:
@@ -33,6 +41,7 @@ class Workspace:
         self,
         root: Root,
         structure: Choice[Structure],
+        prepared: dict[str, Any],
         root_plan: Plan,
         plan: Plan,
         query: QueryRecord,
@@ -46,7 +55,8 @@ class Workspace:
         self.found = Found(stream=Buffer(), values=Buffer())
         self._chunks = Chunk(), Chunk(), Chunk()
         self._marks = Records(Arena, len(frames))
-        self._tables = _tables(structure, len(frames))
+        self._tables = _tables(structure, prepared, len(frames))
+        self.tallies, self._clock = new_table(), PythonEntry(time.perf_counter_ns, _NO_ARGUMENTS)
         self._measures = Measures(
             **{name: np.zeros(room, np.int64) for name in fields_of(Measures)}
         )
@@ -66,6 +76,8 @@ class Workspace:
             query=query,
             interrupt=self.interrupt,
             node=address_of(self._node),
+            tallies=self.tallies,
+            clock=self._clock.address,
         )
         frames.column("worker")[:] = address_of(self.worker)
         frames.column("root")[:] = address_of(root)
@@ -98,7 +110,8 @@ class Workspace:
 
     def share_root(self, built: Frame) -> None:
         """An arranged frame never changes, so all workers read the same root."""
-        self.frames[0].items, self.frames[0].table = built.items, built.table
+        own = self.frames[0]
+        own.items, own.table, own.notes = built.items, built.table, built.notes
 
     def release(self) -> None:
         _release(*self._chunks, self.found)
@@ -126,10 +139,17 @@ def query_record(
     )
 
 
-def _tables(structure: Choice[Structure], count: int) -> Records[Record]:
+def _tables(structure: Choice[Structure], prepared: dict[str, Any], count: int) -> Records[Record]:
     tables = Records(structure.component.table, count)
-    for name, value in structure.values.items():
-        setattr(tables[0], name, value)
+    try:
+        for name, value in (structure.values | prepared).items():
+            setattr(tables[0], name, value)
+    except (AttributeError, TypeError, ValueError) as error:
+        component = structure.component
+        raise PluginError(
+            f"{component.origin}: the prepare of {component} must return a dict of values for its "
+            f"fields: {error}"
+        ) from None
     tables.words[1:] = tables.words[0]
     return tables
 

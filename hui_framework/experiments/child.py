@@ -29,7 +29,7 @@ def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
     from hui_framework.jit.kernels import compiler
     from hui_framework.jit.machine_code import toolchain_digest
     from hui_framework.runs.reading import read
-    from hui_framework.runs.stats import Stopwatch, peak_memory_bytes
+    from hui_framework.runs.stats import Stopwatch, peak_memory_bytes, restart_peak_memory
     from hui_framework.verbs.mine import mine
 
     compiler.on_compile = compiling.touch
@@ -42,6 +42,8 @@ def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
             database = read(options.pop("data"), threads=options["threads"])
         options["algorithm"] = unpack(options["algorithm"])
         numbers = item_numbers(database.labels)
+        warm_up = _load_code(database, options)
+        peak_so_far, held = peak_memory_bytes(), restart_peak_memory()
         if options["output"] is None:
             options["output"] = lambda itemsets: digest.add(hashes_of(itemsets, numbers))
         else:
@@ -61,14 +63,35 @@ def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
         "itemsets": stats["itemsets"],
         "digest": str(digest),
         "seconds": {
-            phase: value + stopwatch.seconds[phase] for phase, value in stats["seconds"].items()
+            phase: value + stopwatch.seconds[phase] + warm_up * (phase == "compile")
+            for phase, value in stats["seconds"].items()
         },
-        "peak_memory_bytes": stats["peak_memory_bytes"],
+        "peak_memory_bytes": max(stats["peak_memory_bytes"], peak_so_far),
+        "search_memory_bytes": max(stats["peak_memory_bytes"] - held, 0),
+        "counters": stats["counters"],
+        "phases": stats["phases"],
         "base_memory_bytes": base,
         "counts": {counter: stats[counter] for counter in ("nodes", "candidates", "joins")},
         "pruned": stats["pruned"],
         "kernels_compiled": compiler.compiled,
     }
+
+
+def _load_code(database: Any, options: dict[str, Any]) -> float:
+    """Mine one transaction, so that no code or library is loaded while memory is measured."""
+    import numpy as np
+
+    from hui_framework.data.selection import select
+    from hui_framework.jit.kernels import compiler
+    from hui_framework.verbs.mine import mine
+
+    before = compiler.seconds
+    asked = options | {"min_utility": "100%", "top": None, "output": None, "time_limit": 1}
+    with contextlib.suppress(Exception):  # a real fault shows again in the run itself
+        mine(
+            select(database, np.diff(database.starts).argmin(keepdims=True)), advice=False, **asked
+        )
+    return compiler.seconds - before
 
 
 def _end_with(parent: int) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
@@ -14,6 +14,7 @@ from hui_framework.compose.algorithm import Algorithm
 from hui_framework.compose.components import Component
 from hui_framework.compose.config import ALGORITHM_KEYS, load_algorithm
 from hui_framework.compose.registry import PluginSource, is_built_in, source_digest
+from hui_framework.data.query import Query
 from hui_framework.errors import InputError
 from hui_framework.experiments.trial import Measurement, Trial, measure_hui, measure_spmf
 from hui_framework.jit.reach import Reach
@@ -56,12 +57,21 @@ class Contestant:
         code = [_code_digest(choice.component) for choice in (*self.algorithm.choices(), *own)]
         return repr((self.algorithm.as_document(), code, source_digest()))
 
-    def ablations(self) -> Iterator[Contestant]:
-        for rule in self.algorithm.rules if self.algorithm else ():
-            assert self.algorithm
-            rest = tuple(other for other in self.algorithm.rules if other is not rule)
-            name = f"{self.name} without {rule.name}"
-            yield Contestant(name, replace(self.algorithm, rules=rest), ablation=(self, rule.name))
+    def ablations(self, queries: Sequence[tuple[Query, bool]]) -> Iterator[Contestant]:
+        """For some queries, each with whether its data has losses."""
+        if (whole := self.algorithm) is None:
+            return
+        parts = {
+            rule.name: replace(whole, rules=tuple(one for one in whole.rules if one is not rule))
+            for rule in whole.rules
+        }
+        for guess in whole.thresholds if any(query.top for query, _ in queries) else ():
+            rest = tuple(one for one in whole.thresholds if one is not guess)
+            parts[guess.name] = replace(whole, thresholds=rest)
+        for name in (name for query in queries for name in whole.helpers_for(*query)):
+            parts[name] = replace(whole, omitted=(*whole.omitted, name))
+        for name, algorithm in parts.items():
+            yield Contestant(f"{self.name} without {name}", algorithm, ablation=(self, name))
 
 
 def file_digest(path: Path) -> str:

@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,12 @@ from hui_framework.compose.asking import QUERY_OPTIONS, measures_among, parse_qu
 from hui_framework.compose.components import Measure
 from hui_framework.compose.registry import HOW_TO_ADD
 from hui_framework.data.database import in_own_units
-from hui_framework.data.query import Level
+from hui_framework.data.query import Level, Query
 from hui_framework.errors import InputError, located
 from hui_framework.experiments import datasets
 from hui_framework.experiments.contestants import Contestant, contestants_of
 from hui_framework.experiments.datasets import Dataset
+from hui_framework.experiments.figure_layout import FigureLayout, figure_layout
 from hui_framework.experiments.processes import Limits
 from hui_framework.runs.reading import TABLE_OPTIONS, read
 from hui_framework.support.arguments import as_flag, as_list, is_given, size_in_bytes, whole_number
@@ -41,6 +43,9 @@ DEFAULTS: dict[str, Any] = {
     "plugins": None,
     "set": (),
     "spmf_jar": None,
+    "metrics": None,
+    "panels": "metrics",
+    "width": "page",
 }
 _KEYS: dict[str, tuple[type, ...]] = dict.fromkeys(DEFAULTS, ANYTHING) | {
     "title": TEXT,
@@ -85,6 +90,7 @@ class Experiment:
     repeats: int
     threads: int
     limits: Limits
+    layout: FigureLayout
 
     @property
     def end_to_end(self) -> bool:
@@ -103,7 +109,10 @@ def design(document: Any, folder: Path, data_folder: Path, scratch: Path) -> Exp
     given["ablate"] = as_flag(given["ablate"], "'ablate'")
     contestants = _contestants(given, folder)
     for_spmf = any(contestant.jar for contestant in contestants)
+    is_lossy = any(contestant.is_lossy for contestant in contestants)
+    layout = figure_layout(given["metrics"], given["panels"], given["width"], is_lossy)
     workloads: list[Workload] = []
+    queries: dict[Contestant, list[tuple[Query, bool]]] = {one: [] for one in contestants}
     for number, entry in enumerate(as_list(given["data"]), 1):
         with located(f"data set {number}"):
             name, data, entry = _data_entry(entry, data_folder)
@@ -111,15 +120,23 @@ def design(document: Any, folder: Path, data_folder: Path, scratch: Path) -> Exp
             if asked and for_spmf:
                 raise InputError(f"SPMF takes only a threshold or a size, not '{min(asked)}'.")
             for dataset in datasets.prepare(name, data, fractions or [1], scratch, for_spmf):
-                for contestant in contestants:
-                    if contestant.algorithm:
-                        parse_query(contestant.algorithm, **asked)(dataset.database)
                 workloads += [_workload(dataset, *level, asked) for level in levels]
+                for contestant, (key, level) in product(contestants, levels):
+                    if contestant.algorithm:
+                        query = parse_query(contestant.algorithm, **{key: level}, **asked)
+                        queries[contestant].append(
+                            (query(dataset.database), bool(dataset.database.losses))
+                        )
     if not workloads:
         raise InputError("there is no data to compare on.")
     _require_distinct([workload.title for workload in workloads], "workload")
+    if given["ablate"]:
+        contestants = [
+            one for whole in contestants for one in (whole, *whole.ablations(queries[whole]))
+        ]
+    _require_distinct([contestant.name for contestant in contestants], "algorithm")
     title = given["title"] or " vs ".join(item.name for item in contestants if not item.ablation)
-    return Experiment(title, workloads, contestants, repeats, threads, limits)
+    return Experiment(title, workloads, contestants, repeats, threads, limits, layout)
 
 
 def _contestants(given: dict[str, Any], folder: Path) -> list[Contestant]:
@@ -131,8 +148,7 @@ def _contestants(given: dict[str, Any], folder: Path) -> list[Contestant]:
     contestants = []
     for number, entry in enumerate(as_list(given["algorithms"]), 1):
         with located(f"algorithm {number}"):
-            for contestant in contestants_of(entry, folder, plugins, given["set"], jar):
-                contestants += [contestant, *(contestant.ablations() if given["ablate"] else ())]
+            contestants += contestants_of(entry, folder, plugins, given["set"], jar)
     if not contestants:
         raise InputError("name the algorithms to compare, with -a or under 'algorithms'.")
     _require_distinct([contestant.name for contestant in contestants], "algorithm")

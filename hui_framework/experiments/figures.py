@@ -1,41 +1,39 @@
-"""The figures of a comparison."""
+"""Choose a comparison's figures, and lay out their panels."""
 
 from __future__ import annotations
 
 import io
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import matplotlib
-from matplotlib import ticker
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
+from hui_framework.experiments import charts
+from hui_framework.experiments.charts import Bar, Curve, look, short_number, wrapped
 from hui_framework.experiments.contestants import Contestant
 from hui_framework.experiments.design import Workload
+from hui_framework.experiments.figure_layout import METRICS
 from hui_framework.experiments.findings import Findings
 from hui_framework.experiments.pairings import Pairing
 from hui_framework.io.text import printable
 
-# Okabe and Ito's palette, for colour-blind readers. Markers and dashes differ too, for print.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
-_MARKERS = "osDvPX*hp"
-_DASHES = ("-", "--", "-.", ":")
 _STYLE = {
     "text.parse_math": False,  # names are text
-    "font.size": 10,
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "axes.titleweight": "bold",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "pdf.fonttype": 42,
 }
-_PANELS: dict[str, Callable[[Pairing], float | None]] = {
-    "seconds": lambda pairing: pairing.seconds,
-    "peak memory, MB": lambda pairing: pairing.peak_memory and pairing.peak_memory / 1e6,
-    "nodes": lambda pairing: pairing.count("nodes"),
-}
+_PANEL_INCHES = 2.2  # the least width
+
+Drawn = tuple[str, str, Figure]  # the stem of its files, its caption, and the figure
 
 
 @dataclass(frozen=True)
@@ -53,40 +51,33 @@ def draw_all(comparison: Findings) -> list[Picture]:
             Picture(
                 f"{number}-{_slug(stem)}", caption, _saved(figure, "svg"), _saved(figure, "pdf")
             )
-            for number, (stem, caption, figure) in enumerate(_figures(comparison), 1)
+            for number, (stem, caption, figure) in enumerate(figures_of(comparison), 1)
         ]
 
 
-def _figures(comparison: Findings) -> Iterator[tuple[str, str, Figure]]:
+@dataclass(frozen=True)
+class _Panel:
+    title: str
+    metric: str
+    workloads: list[Workload]  # along its axis
+    is_scaling: bool = False
+
+
+def figures_of(comparison: Findings) -> Iterator[Drawn]:
     groups: dict[tuple[str, str], list[Workload]] = {}
     for workload in comparison.experiment.workloads:
         groups.setdefault((workload.dataset.name, workload.keyword), []).append(workload)
-    fullest = {
-        key: [item for item in group if item.dataset.fraction == group[-1].dataset.fraction]
-        for key, group in groups.items()
-    }
-    for (name, keyword), workloads in fullest.items():
-        axis = "K" if keyword == "top" else "minimum utility"
-        points = [(float(item.amount), item.given, item) for item in workloads]
-        caption = f"{workloads[0].dataset.title}: time, memory and nodes against {axis}"
-        yield name, caption, _curves(comparison, points, axis)
-    for (name, _), workloads in fullest.items():
-        hardest = max(workloads, key=lambda item: _difficulty(comparison, item))
-        if figure := _prunes(comparison, hardest):
-            yield f"{name}-prunes", f"{hardest.title}: prunes by rule", figure
-    for key, workloads in groups.items():
-        hardest = max(fullest[key], key=lambda item: _difficulty(comparison, item))
-        series = [item for item in workloads if item.given == hardest.given]
-        if len(series) > 1:
-            points = [
-                (item.dataset.fraction, f"{item.dataset.fraction:.0%}", item) for item in series
-            ]
-            caption = f"{key[0]} at {hardest.label}: scaling with the size of the data"
-            yield (
-                f"{key[0]}-scaling",
-                caption,
-                _curves(comparison, points, "share of the transactions"),
-            )
+    drawing, levels, scalings, hardest = _Drawing(comparison), [], [], []
+    for group in groups.values():
+        fullest = [one for one in group if one.dataset.fraction == group[-1].dataset.fraction]
+        levels.append(sorted(fullest, key=lambda one: one.value))
+        hardest.append(max(fullest, key=lambda one: _difficulty(comparison, one)))
+        scalings.append([one for one in group if one.given == hardest[-1].given])
+    yield from drawing.figures(levels, False)
+    for workload in hardest:
+        yield from drawing.ablations(workload)
+        yield from drawing.prunes(workload)
+    yield from drawing.figures([series for series in scalings if len(series) > 1], True)
 
 
 def _difficulty(comparison: Findings, workload: Workload) -> tuple[int, int]:
@@ -95,99 +86,190 @@ def _difficulty(comparison: Findings, workload: Workload) -> tuple[int, int]:
     return finished, workload.value if workload.keyword == "top" else -workload.value
 
 
-def _look(index: int) -> dict[str, Any]:
-    return {
-        "color": _COLOURS[index % len(_COLOURS)],
-        "marker": _MARKERS[index % len(_MARKERS)],
-        "linestyle": _DASHES[index % len(_DASHES)],
-    }
+class _Drawing:
+    def __init__(self, comparison: Findings) -> None:
+        self._comparison, self._layout = comparison, comparison.experiment.layout
+        self._contestants = [one for one in comparison.experiment.contestants if not one.ablation]
 
+    def figures(self, all_series: list[list[Workload]], is_scaling: bool) -> Iterator[Drawn]:
+        def title(series: list[Workload]) -> str:
+            first = series[0]
+            if is_scaling:
+                return f"{first.dataset.name} at {first.label}"
+            return first.title if len(series) == 1 else first.dataset.title
 
-def _curves(comparison: Findings, points: list[tuple[float, str, Workload]], axis: str) -> Figure:
-    contestants, points = comparison.experiment.contestants, sorted(points, key=lambda p: p[0])
-    names = [_label(contestant) for contestant in contestants]
-    handles = [Line2D([], [], **_look(index)) for index in range(len(contestants))]
-    timeouts = False
-    columns = max(1, min(4, 100 // (max(map(len, names)) + 8)))
-    figure = Figure((10, 3.2 + 0.25 * (len(names) // columns + 1)), layout="constrained")
-    for axes, (measure, value_of) in zip(figure.subplots(1, 3), _PANELS.items(), strict=True):
-        for index, contestant in enumerate(contestants):
-            pairings = [comparison.pairing(workload, contestant) for *_, workload in points]
-            values = [value_of(pairing) or float("nan") for pairing in pairings]
-            axes.plot(
-                [x for x, *_ in points], values, fillstyle="none", markersize=7, **_look(index)
+        metrics, by_data = self._layout.metrics, self._layout.panels == "data"
+        rows = [
+            [_Panel(title(one), name, one, is_scaling) for name in metrics] for one in all_series
+        ]
+        for panels in zip(*rows, strict=True) if by_data else rows:
+            first = panels[0]
+            about = _axis_text(first.metric) if by_data else first.title
+            stem = first.metric if by_data else first.workloads[0].dataset.name
+            against = "the size of the data" if is_scaling else _level_text(first.workloads[0])
+            is_one = all(len(panel.workloads) == 1 for panel in panels)
+            caption = about if is_one else f"{about}, against {against}"
+            yield stem + "-scaling" * is_scaling, caption, self._figure(list(panels))
+
+    def _figure(self, panels: list[_Panel]) -> Figure:
+        inches, names = self._layout.inches, [_label(one) for one in self._contestants]
+        has_bars = any(len(panel.workloads) == 1 for panel in panels)
+        grid = _Grid(inches, len(panels), names if has_bars else [])
+        handles = [Line2D([], [], **look(index)) for index in range(len(names))]
+        for axes, panel in zip(grid.axes, panels, strict=True):
+            axes.set_title(wrapped(printable(panel.title), grid.title_inches))
+            if len(panel.workloads) == 1:
+                charts.draw_bars(axes, self._bars(panel), grid.name_inches)
+                axes.set_xlabel(wrapped(_axis_text(panel.metric), grid.title_inches))
+            elif self._draw_curves(axes, panel) and len(handles) == len(self._contestants):
+                handles.append(Line2D([], [], color="grey", **charts.STOPPED))
+                names.append("stopped at the time limit")
+        if any(len(panel.workloads) > 1 for panel in panels):
+            grid.add_legend(handles, names)
+        else:
+            grid.name_bars_once()
+        return grid.figure
+
+    def _stopped_at(self, pairing: Pairing, metric: str) -> float | None:
+        is_late = metric == "seconds" and pairing.last.status == "timeout"
+        return self._comparison.experiment.limits.seconds if is_late else None
+
+    def _bars(self, panel: _Panel) -> list[Bar]:
+        bars = []
+        for index, contestant in enumerate(self._contestants):
+            pairing = self._comparison.pairing(panel.workloads[0], contestant)
+            value, limit = pairing.metric(panel.metric), self._stopped_at(pairing, panel.metric)
+            absent = "none" if pairing.is_ok else pairing.last.status
+            text = f"> {limit:g}" if limit else absent if value is None else short_number(value)
+            bars.append(
+                Bar(_label(contestant), limit or value, text, look(index)["color"], bool(limit))
             )
-            late = [
-                p[0]
-                for p, pairing in zip(points, pairings, strict=True)
-                if pairing.last.status == "timeout"
+        return bars
+
+    def _draw_curves(self, axes: Any, panel: _Panel) -> bool:
+        """Returns whether a run was stopped."""
+        curves, workloads = [], panel.workloads
+        for contestant in self._contestants:
+            pairings = [self._comparison.pairing(workload, contestant) for workload in workloads]
+            limits = [self._stopped_at(pairing, panel.metric) for pairing in pairings]
+            curves.append(Curve([pairing.metric(panel.metric) for pairing in pairings], limits))
+        if panel.is_scaling:
+            xs = [float(len(one.dataset.database)) for one in workloads]
+            labels, axis = list(map(short_number, xs)), "transactions"
+        else:
+            xs, axis = [float(one.amount) for one in workloads], _level_text(workloads[0])
+            labels = [
+                one.given if "%" in one.given else short_number(float(one.amount))
+                for one in workloads
             ]
-            if late and measure == "seconds":
-                timeouts, limit = True, comparison.experiment.limits.seconds
-                axes.plot(late, [limit] * len(late), "^", color=_look(index)["color"], markersize=9)
-        axes.set(xlabel=axis, ylabel=measure, xscale="log")
-        if axes.dataLim.y1 > 0:
-            axes.set_yscale("log")
-            _plain_ticks(axes.yaxis, *axes.get_ylim())
-        _label_points(axes, points)
-        axes.grid(alpha=0.25)
-    if timeouts:
-        handles.append(Line2D([], [], color="grey", marker="^", linestyle=""))
-        names.append("stopped at the time limit")
-    figure.legend(
-        handles, names, loc="outside lower center", ncols=columns, frameon=False, handlelength=3.5
-    )
-    return figure
+        charts.draw_curves(axes, xs, labels, curves, panel.is_scaling)
+        axes.set(xlabel=axis, ylabel=wrapped(_axis_text(panel.metric), 2))
+        return any(any(curve.stopped_at) for curve in curves)
+
+    def ablations(self, workload: Workload) -> Iterator[Drawn]:
+        metrics = [name for name in self._layout.metrics if name not in ("memory", "recall")] or [
+            "seconds"
+        ]
+        for index, whole in enumerate(self._contestants):
+            parts = [
+                one
+                for one in self._comparison.experiment.contestants
+                if one.ablation and one.ablation[0] is whole
+            ]
+            if not parts or not (base := self._comparison.pairing(workload, whole)).is_ok:
+                continue
+            names = [f"without {printable(one.ablation[1])}" for one in parts if one.ablation]
+            grid = _Grid(self._layout.inches, len(metrics), names)
+            for axes, metric in zip(grid.axes, metrics, strict=True):
+                bars = [
+                    self._ratio(name, self._comparison.pairing(workload, one), base, metric, index)
+                    for name, one in zip(names, parts, strict=True)
+                ]
+                charts.draw_bars(axes, bars, grid.name_inches)
+                axes.axvline(1, color="black", linewidth=0.6, zorder=0)
+                axes.set_title(wrapped(printable(workload.title), grid.title_inches))
+                axes.set_xlabel(
+                    wrapped(
+                        f"{_axis_text(metric)}, as a multiple of those of {_label(whole)}",
+                        grid.title_inches,
+                    )
+                )
+            grid.name_bars_once()
+            caption = f"{workload.title}: {whole.name} without each of its parts"
+            yield f"{workload.dataset.name}-ablation", caption, grid.figure
+
+    def _ratio(self, name: str, part: Pairing, whole: Pairing, metric: str, index: int) -> Bar:
+        limit, base = self._stopped_at(part, metric), whole.metric(metric)
+        value = limit or part.metric(metric)
+        if value is None or not base:
+            return Bar(name, None, "none" if part.is_ok else part.last.status, "white")
+        text = f"{'> ' * bool(limit)}{short_number(value / base)}x"
+        return Bar(name, value / base, text, look(index)["color"], bool(limit))
+
+    def prunes(self, workload: Workload) -> Iterator[Drawn]:
+        bars = [
+            Bar(
+                f"{_label(one)}: {printable(rule)}",
+                count,
+                short_number(count),
+                look(index)["color"],
+            )
+            for index, one in enumerate(self._contestants)
+            for rule, count in self._comparison.pairing(workload, one).last.pruned.items()
+        ]
+        if bars:
+            grid = _Grid(self._layout.inches, 1, [bar.name for bar in bars])
+            charts.draw_bars(axes := grid.axes[0], bars, grid.name_inches)
+            axes.set_title(wrapped(printable(workload.title), grid.title_inches))
+            axes.set_xlabel("times pruned")
+            caption = f"{workload.title}: prunes by rule"
+            yield f"{workload.dataset.name}-prunes", caption, grid.figure
 
 
-def _label_points(axes: Any, points: list[tuple[float, str, Workload]]) -> None:
-    """Label the thresholds themselves, skipping any that would touch its neighbour."""
-    low, high = points[0][0], points[-1][0]
-    margin = (high / low) ** 0.06 if high > low else 2
-    shown = points[:1]
-    for point in points[1:]:
-        if point[0] / shown[-1][0] >= (high / low) ** 0.09:
-            shown.append(point)
-    slanted = len(shown) > 1 and max(len(label) for _, label, _ in shown) > 3
-    slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
-    axes.set_xticks([x for x, *_ in shown], [label for _, label, _ in shown], **slant)
-    axes.set_xticks([], minor=True)
-    axes.set_xlim(low / margin, high * margin)
+class _Grid:
+    """A figure of some panels, as tall as the names of their bars need."""
+
+    def __init__(self, inches: float, count: int, bar_names: list[str]) -> None:
+        longest = max(map(len, bar_names), default=0)
+        self.name_inches = min(longest / 14 + 0.1, 0.4 * inches) if bar_names else 0.5
+        self._columns = max(1, min(count, int((inches - self.name_inches + 1.3) / _PANEL_INCHES)))
+        rows = -(-count // self._columns)
+        self._columns = -(-count // rows)
+        self.title_inches = 0.85 * (inches - self.name_inches) / self._columns
+        lines = max(
+            (wrapped(name, self.name_inches).count("\n") + 1 for name in bar_names), default=0
+        )
+        height = 1 + len(bar_names) * (0.1 + 0.12 * lines) if bar_names else 2.3
+        self.figure = Figure((inches, rows * height), layout="constrained")
+        self.axes = [self.figure.add_subplot(rows, self._columns, at + 1) for at in range(count)]
+
+    def name_bars_once(self) -> None:
+        for index, axes in enumerate(self.axes):
+            axes.tick_params(labelleft=index % self._columns == 0)
+
+    def add_legend(self, handles: list[Line2D], names: list[str]) -> None:
+        width, height = self.figure.get_size_inches()
+        names = [wrapped(name, width - 0.8) for name in names]
+        longest = max(len(line) for name in names for line in name.splitlines())
+        columns = max(1, min(len(names), int(width / (longest / 14 + 0.7))))
+        lines = -(-sum(name.count("\n") + 1 for name in names) // columns)
+        self.figure.set_size_inches(width, height + 0.1 + 0.17 * lines)
+        self.figure.legend(
+            handles, names, loc="outside lower center", ncols=columns, frameon=False, handlelength=3
+        )
 
 
-def _plain_ticks(axis: Any, low: float, high: float) -> None:
-    if high / low < 4:
-        axis.set_major_locator(ticker.MaxNLocator(5))
-    else:
-        axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high / low < 200 else (1,)))
-    axis.set_major_formatter(lambda value, _: f"{value:,.0f}" if value >= 1000 else f"{value:g}")
-    axis.set_minor_locator(ticker.NullLocator())
+def _axis_text(metric: str) -> str:
+    kind, _, name = printable(metric).partition(":")
+    return METRICS.get(metric) or name + ", seconds" * (kind == "phase")
 
 
-def _prunes(comparison: Findings, workload: Workload) -> Figure | None:
-    bars = [
-        (f"{_label(contestant)}: {printable(rule)}", count, _look(index)["color"])
-        for index, contestant in enumerate(comparison.experiment.contestants)
-        if not contestant.ablation
-        for rule, count in comparison.pairing(workload, contestant).last.pruned.items()
-    ]
-    if not bars:
-        return None
-    names, counts, colours = zip(*bars, strict=True)
-    figure = Figure((10, 0.8 + 0.28 * len(bars)), layout="constrained")
-    axes = figure.subplots()
-    drawn = axes.barh(range(len(bars)), counts, color=colours)
-    axes.bar_label(drawn, [f"{count:,}" for count in counts], padding=4)
-    axes.set_yticks(range(len(bars)), names)
-    axes.set(xscale="symlog", xlim=(0, 10 * max(*counts, 1)), ylim=(len(bars) - 0.4, -0.6))
-    axes.set_xlabel("times pruned")
-    axes.xaxis.set_major_formatter(ticker.EngFormatter(sep=""))
-    return figure
+def _level_text(workload: Workload) -> str:
+    return "K" if workload.keyword == "top" else "minimum utility"
 
 
 def _label(contestant: Contestant) -> str:
-    name = printable(contestant.name)
-    return (name if len(name) <= 60 else name[:57] + "...") + " (approximate)" * contestant.is_lossy
+    return printable(contestant.name) + " (approximate)" * contestant.is_lossy
 
 
 def _slug(text: str) -> str:

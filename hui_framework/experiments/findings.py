@@ -102,11 +102,11 @@ class Findings:
 
     def table(self) -> Table:
         headers = ["data", "query", "algorithm", "seconds", "spread", "speed-up", "compile s"]
-        headers += ["peak MB", "nodes", "joins", "itemsets"]
+        headers += ["search MB", "nodes", "joins", "itemsets"]
         return Table(headers, [self._row(pairing) for pairing in self.pairings], 3)
 
     def _row(self, pairing: Pairing) -> list[str]:
-        place = [pairing.workload.dataset.title, pairing.workload.label, pairing.contestant.name]
+        place = _place(pairing)
         if pairing.seconds is None:
             return [*place, pairing.last.status, *[""] * 7]
         ratio = self.speed_up(pairing)
@@ -120,7 +120,7 @@ class Findings:
             else "",
             _ratio(*ratio) if ratio else "",
             f"{pairing.compile_seconds:.2f}" if pairing.compile_seconds else "",
-            f"{(pairing.peak_memory or 0) / 1e6:,.0f}",
+            f"{pairing.metric('memory'):,.1f}",
             *(_count(pairing.count(counter)) for counter in ("nodes", "joins")),
             _count(pairing.last.itemsets) + note,
         ]
@@ -153,12 +153,24 @@ class Findings:
         ]
         return Table(headers, rows, 4)
 
+    def counter_table(self) -> Table:
+        """What the plugins counted and timed."""
+        rows = [
+            [*_place(pairing), name.partition(":")[2], _own_value(name, pairing.metric(name) or 0)]
+            for pairing in self.pairings
+            if not pairing.contestant.ablation
+            for name in pairing.own_metrics
+        ]
+        return Table(["data", "query", "algorithm", "counter or phase", "value"], rows, 4)
+
     def tables(self) -> list[Table]:
-        return [table for table in (self.table(), self.ablation_table()) if table.rows]
+        tables = self.table(), self.ablation_table(), self.counter_table()
+        return [table for table in tables if table.rows]
 
     def records(self) -> list[dict[str, Any]]:
         """One dict for each pairing: the rows of results.csv."""
         rules = dict.fromkeys(rule for pairing in self.pairings for rule in pairing.last.pruned)
+        own = dict.fromkeys(name for pairing in self.pairings for name in pairing.own_metrics)
         return [
             {
                 "data": pairing.workload.dataset.name,
@@ -183,8 +195,10 @@ class Findings:
                 "compile_seconds": pairing.compile_seconds,
                 "peak_memory_bytes": pairing.peak_memory,
                 "base_memory_bytes": pairing.last.base_memory_bytes,
+                "search_memory_bytes": pairing.search_memory,
                 **{counter: pairing.count(counter) for counter in ("nodes", "candidates", "joins")},
                 **{f"pruned_{rule}": pairing.last.pruned.get(rule) for rule in rules},
+                **{name.replace(":", "_", 1): pairing.metric(name) for name in own},
                 **({"workers": "; ".join(pairing.workers)} if self.workers else {}),
             }
             for pairing in self.pairings
@@ -202,6 +216,14 @@ class Findings:
             "\n".join(self.failures()),
         ]
         return printable_lines("\n\n".join(filter(None, blocks)))
+
+
+def _place(pairing: Pairing) -> list[str]:
+    return [pairing.workload.dataset.title, pairing.workload.label, pairing.contestant.name]
+
+
+def _own_value(name: str, value: float) -> str:
+    return f"{_figure(value)} s" if name.startswith("phase:") else f"{value:,.0f}"
 
 
 def _savings(whole: Pairing, without: Pairing) -> list[str]:

@@ -62,6 +62,36 @@ class Pairing:
         return statistics.median_low(peaks) if self.is_ok else None
 
     @property
+    def search_memory(self) -> int | None:
+        """For SPMF it is the whole process's, as its part cannot be told."""
+        sizes = [run.search_memory_bytes for run in self.runs]
+        known = [size for size in sizes if size is not None]
+        return statistics.median_low(known) if known and self.is_ok else self.peak_memory
+
+    def metric(self, name: str) -> float | None:
+        """One of those that a figure can show."""
+        kind, _, own = name.partition(":")
+        if not self.is_ok:
+            return None
+        if kind == "phase":
+            times = [run.phases[own] for run in self.runs if own in run.phases]
+            return statistics.median(times) if times else None
+        recall = self.recall if self.contestant.is_lossy else 1
+        return {
+            "seconds": self.seconds,
+            "memory": (self.search_memory or 0) / 1e6,
+            "itemsets": self.last.itemsets,
+            "recall": recall and 100 * recall,
+            "counter": self.last.counters.get(own),
+        }.get(kind, self.count(name))
+
+    @property
+    def own_metrics(self) -> list[str]:
+        """Those that its plugins named."""
+        counters, phases = self.last.counters, self.last.phases
+        return [*(f"counter:{name}" for name in counters), *(f"phase:{name}" for name in phases)]
+
+    @property
     def workers(self) -> list[str]:
         """Where its runs took place, on a cluster."""
         return sorted({run.worker for run in self.runs} - {""})

@@ -35,6 +35,9 @@ class Measurement:
     process_seconds: float | None = None
     peak_memory_bytes: int | None = None
     base_memory_bytes: int | None = None  # Python and its libraries, before any data
+    search_memory_bytes: int | None = None  # what mining adds to the data and the code
+    counters: dict[str, int] = field(default_factory=dict)
+    phases: dict[str, float] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)
     pruned: dict[str, int] = field(default_factory=dict)
     kernels_compiled: int = 0

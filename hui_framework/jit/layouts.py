@@ -21,6 +21,9 @@ from hui_framework.errors import suggest
 
 Array: TypeAlias = NDArray[Any]
 
+# All of memory, from address 8 on. Making a ctypes view for each access takes ten times as long.
+_WORDS: Any = (ctypes.c_int64 * 2**59).from_address(8)
+
 
 class Lane(np.int64):
     """Stands for the integer type of utilities: 32 bits where that is provably exact, else 64."""
@@ -35,10 +38,11 @@ class SpanOf:
 
 @dataclass(frozen=True)
 class ArrayOf:
-    """A borrowed, read-only numpy array, with all that numba can do with one."""
+    """A borrowed numpy array, with all that numba can do with one."""
 
     element: type[Any]
     dimensions: int
+    is_writable: bool = False
 
 
 @dataclass(frozen=True)
@@ -93,12 +97,16 @@ class Record:
 
         def __setattr__(self, name, value):
             offset, layout = self._field(name)
+            if layout is int:
+                _WORDS[(self._address >> 3) + offset - 1] = int(value)
+                return
             words = encode(layout, value)
             if self._owned is not None:
                 self._owned[name] = value
             elif isinstance(value, np.ndarray) and len(value) and _is_pythons_own(value):
                 raise TypeError(f"'{name}' takes a span from keep or borrow, not a numpy array")
-            (ctypes.c_int64 * len(words)).from_address(self._address + 8 * offset)[:] = words
+            first = (self._address >> 3) + offset - 1
+            _WORDS[first : first + len(words)] = words
 
         def _field(self, name):
             try:
@@ -178,7 +186,7 @@ def layout_of_annotation(annotation: Any) -> Layout:
     raise TypeError(f"{annotation} is not int, float, bool, a span such as Int64s, or a Record")
 
 
-def layout_of_value(value: object) -> Layout:
+def layout_of_value(value: object, is_writable: bool = False) -> Layout:
     """The layout of a parameter or of a prepared table."""
     if isinstance(value, bool | np.bool_):
         return bool
@@ -189,9 +197,9 @@ def layout_of_value(value: object) -> Layout:
     if isinstance(value, Record):
         return type(value)
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and value.ndim:
-        return ArrayOf(value.dtype.type, value.ndim)
+        return ArrayOf(value.dtype.type, value.ndim, is_writable)
     if isinstance(value, tuple):
-        return TupleOf(type(value), tuple(map(layout_of_value, value)))
+        return TupleOf(type(value), tuple(layout_of_value(one, is_writable) for one in value))
     raise TypeError(f"a {type(value).__name__} is not a number, a numeric array or a tuple of them")
 
 
@@ -227,26 +235,23 @@ def view(address: int, count: int, element: type[Any]) -> Any:
     if is_record(element):
         words = view(address, count * words_in(element), np.int64)
         return Records(element, count, words.reshape(count, words_in(element)))
-    dtype = np.dtype(np.int64 if element is Lane else element)
-    if not count:
-        return np.empty(0, dtype)
-    memory = (ctypes.c_char * int(count * dtype.itemsize)).from_address(address)
-    return np.frombuffer(memoryview(memory), dtype)
+    dtype = np.int64 if element is Lane else element
+    return np.frombuffer(_WORDS, dtype, count, address - 8) if count else np.empty(0, dtype)
 
 
 def encode(layout: Layout, value: Any) -> list[int]:
     if layout is int:
         return [int(value)]
-    match layout:
-        case SpanOf() if isinstance(value, Records):
+    if isinstance(layout, (SpanOf, ArrayOf)):
+        if isinstance(value, Records):
             return [value.address, len(value)]
-        case SpanOf(element=element) | ArrayOf(element=element):
-            expected = (np.int32, np.int64) if element is Lane else (element,)
-            if value.dtype not in expected or not value.flags.c_contiguous:
-                raise TypeError(f"expected a contiguous array of {element.__name__}")
-            return [value.ctypes.data, *value.shape]
-        case TupleOf(members=members):
-            return [word for pair in zip(members, value, strict=True) for word in encode(*pair)]
+        expected = (np.int32, np.int64) if layout.element is Lane else (layout.element,)
+        if value.dtype not in expected or not value.flags.c_contiguous:
+            raise TypeError(f"expected a contiguous array of {layout.element.__name__}")
+        return [value.ctypes.data, *value.shape]
+    if isinstance(layout, TupleOf):
+        pairs = zip(layout.members, value, strict=True)
+        return [word for pair in pairs for word in encode(*pair)]
     if layout is float:
         return list(struct.unpack("q", struct.pack("d", value)))
     return [value.__dict__["_address"] if is_record(layout) else int(value)]
@@ -254,7 +259,7 @@ def encode(layout: Layout, value: Any) -> list[int]:
 
 def decode(layout: Layout, address: int) -> Any:
     if layout is int:
-        return ctypes.c_int64.from_address(address).value
+        return _WORDS[(address >> 3) - 1]
     if isinstance(layout, TupleOf):
         values = []
         for member in layout.members:
@@ -263,12 +268,13 @@ def decode(layout: Layout, address: int) -> Any:
         return tuple(values) if layout.kind is tuple else layout.kind(*values)
     if layout is float:
         return ctypes.c_double.from_address(address).value
-    first, *shape = (ctypes.c_int64 * width_of(layout)).from_address(address)
+    first = _WORDS[index := (address >> 3) - 1]
     if isinstance(layout, SpanOf):
-        return view(first, shape[0], layout.element)
+        return view(first, _WORDS[index + 1], layout.element)
     if isinstance(layout, ArrayOf):
+        shape = _WORDS[index + 1 : index + 1 + layout.dimensions]
         array = view(first, math.prod(shape), layout.element).reshape(shape)
-        array.flags.writeable = False
+        array.flags.writeable = layout.is_writable
         return array
     return layout.at(first) if is_record(layout) else layout(first)
 

@@ -1,9 +1,10 @@
 """Measure a run's time and memory."""
 
+import ctypes
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from hui_framework.jit.kernels import compiler
@@ -36,3 +37,13 @@ def peak_memory_bytes() -> int:
 
     unit = 1 if sys.platform == "darwin" else 1024
     return unit * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def restart_peak_memory() -> int:
+    """What is resident now. On Linux the peak starts again from there; elsewhere it cannot."""
+    import psutil
+
+    with suppress(OSError, AttributeError, TypeError):
+        ctypes.CDLL(None).malloc_trim(0)  # memory that is free but held would hide later use
+        Path("/proc/self/clear_refs").write_text("5")
+    return int(psutil.Process().memory_info().rss)

@@ -47,6 +47,8 @@ def in_order(function: Callable[[A], B], jobs: Iterable[A], threads: int) -> Ite
 
 def for_each(function: Callable[[A], B], jobs: Sequence[A], threads: int) -> list[B]:
     """The calling thread takes jobs too, which saves waking one."""
+    if min(threads, len(jobs)) <= 1:
+        return list(map(function, jobs))
     results: dict[int, B] = {}
     waiting = iter(range(len(jobs)))
 

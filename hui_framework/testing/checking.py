@@ -1,71 +1,40 @@
-"""`hui.check`: run a plugin against brute force, and shrink any failure."""
+"""`hui.check`: run a plugin against brute force and a trusted algorithm, and shrink any failure."""
 
 from __future__ import annotations
 
 import zlib
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
 
-from hui_framework.compose.config import Settings
-from hui_framework.compose.registry import PluginSource
+from hui_framework.compose.config import Settings, require_exact
+from hui_framework.compose.registry import PluginSource, is_built_in
+from hui_framework.data.database import Database
 from hui_framework.data.mappings import read_mappings
-from hui_framework.data.query import Query
-from hui_framework.engine.answering import Answering, local_runs
 from hui_framework.engine.program import Program
-from hui_framework.errors import PluginError, count_of
-from hui_framework.io.result_layout import ResultLayout
-from hui_framework.jit.kernels import CompileError
-from hui_framework.runs.result import Result
-from hui_framework.testing.cases import Case, random_case
+from hui_framework.runs.reading import Data, read
+from hui_framework.testing import cases as making
+from hui_framework.testing.cases import Case
 from hui_framework.testing.compositions import Subject, Target, subjects_of
 from hui_framework.testing.counterexample import Fault, describe
+from hui_framework.testing.judging import PATIENCE, Outcome, kth_utility, try_case
 from hui_framework.testing.measure_faults import describe_measure, try_measure
-from hui_framework.testing.oracle import brute_force
 from hui_framework.testing.shrinking import shrink
+from hui_framework.testing.tightness import tightness
+from hui_framework.testing.verdict import Verdict
 
-DEFAULT_CASES = 2000
+DEFAULT_CASES = 1000
+_SMALL_FOR_EACH_LARGER = 6
 _SMALL_ENOUGH = 3  # transactions; with more, a few other failures are shrunk too
 _MOST_SHRUNK = 4
-
-
-@dataclass
-class Verdict:
-    """What a check found about one plugin or algorithm. It prints as a report."""
-
-    subject: str
-    compositions: int = 0
-    cases: int = 0
-    with_losses: bool = False
-    fired: Counter[str] = field(default_factory=Counter)
-    untested: list[str] = field(default_factory=list)  # rules that never fired
-    recall: float | None = None  # of a lossy rule
-    counterexample: Case | None = None
-    failure: str = ""
-
-    @property
-    def passed(self) -> bool:
-        return not self.failure
-
-    def __str__(self) -> str:
-        if self.failure:
-            return f"FAILED: {self.subject} {self.failure}"
-        signs = "zeros, ties and losses" if self.with_losses else "zeros and ties, but no losses"
-        extent = (
-            f"{count_of(self.cases, 'database')} with {signs}, in "
-            f"{count_of(self.compositions, 'composition')}"
-        )
-        if self.untested:
-            return f"UNTESTED: {self.subject} never fired on {extent}. So nothing was tested."
-        if self.recall is not None:
-            return (
-                f"LOSSY, as declared: {self.subject} found {self.recall:.1%} of the itemsets, and "
-                f"no wrong one, on {extent}."
-            )
-        fired = f" It fired {count_of(sum(self.fired.values()), 'time')}." * bool(self.fired)
-        return f"PASSED: {self.subject} matched brute force on {extent}.{fired}"
-
-    __repr__ = __str__
+_MOST_TOO_SLOW = 12  # cases; past that, only the shapes with short rows are tried
+_TOPS = (1, 1, 4, 25, 200)  # a larger case has about so many itemsets
+_OWN_QUERIES: tuple[tuple[int, dict[str, Any]], ...] = (
+    *((top, {}) for top in (1, 30, 1000)),
+    (100, {"top": 100}),
+    (100, {"max_length": 3}),
+)
+_OWN_PATIENCE = 5.0  # seconds
 
 
 def check(
@@ -75,93 +44,187 @@ def check(
     set: Settings = (),
     cases: int = DEFAULT_CASES,
     seed: int = 0,
+    data: Data | None = None,
+    **table: Any,
 ) -> list[Verdict]:
-    """Test a plugin or an algorithm against brute force. Returns a verdict for each component.
+    """Test a plugin or an algorithm on random data. Returns a verdict for each component.
 
     Args:
         target: A component or its name, a module, a `.py` file, or an algorithm.
         plugins: Further files, modules or objects that the target needs.
         set: Values for its parameters, as a dict or as "NAME.PARAMETER=VALUE" texts.
-        cases: How many random databases to try for each component.
+        cases: How many small databases to try for each component. A sixth as many larger ones
+            and other kinds of query follow.
         seed: Another number gives other databases.
+        data: Your own data to check on too, as `hui.mine` takes it.
+        **table: The options of `hui.read`, for that data.
     """
-    verdicts: list[Verdict] = []
-    for subject in subjects_of(target, tuple(plugins), set):
-        is_whole = "as written" in subject.groups
-        if not is_whole or all(verdict.passed for verdict in verdicts):
-            verdicts.append(check_subject(subject, cases, seed))
-    return verdicts
+    subjects = subjects_of(target, tuple(plugins), set)
+    own = None if data is None else read(data, **table)
+    return [check_subject(subject, cases, seed, own) for subject in subjects]
 
 
-def check_subject(subject: Subject, cases: int, seed: int) -> Verdict:
-    verdict, found, expected = Verdict(subject.title), 0, 0
-    faults: list[tuple[Program, Case, Fault]] = []
-    first = None
+def check_subject(subject: Subject, cases: int, seed: int, own: Database | None = None) -> Verdict:
+    checking = _Checking(subject, seed)
+    checking.small_cases(cases)
+    if not subject.measure and subject.groups:
+        checking.larger_cases(cases // _SMALL_FOR_EACH_LARGER)
+        if own is not None:
+            checking.own_data(own)
+    return checking.concluded()
 
-    def attempt(
-        program: Program, case: Case
-    ) -> tuple[Fault | None, dict[str, int], tuple[int, int]]:
-        if subject.measure:
-            return *try_measure(program, subject.measure, case), (0, 0)
-        return _try(program, case)
 
-    for name, algorithms in subject.groups.items():
-        programs = [first := Program(algorithm, linked_as=first) for algorithm in algorithms]
-        count = max(len(programs), -(-cases // len(subject.groups)))
-        verdict.compositions += len(programs)
-        for index in range(count):
+class _Checking:
+    def __init__(self, subject: Subject, seed: int) -> None:
+        self._subject, self._seed, self._verdict = subject, seed, Verdict(subject.title)
+        self._faults: list[tuple[Program, Case, Fault]] = []
+        self._found = self._expected = 0
+        first = None
+        self._groups = {
+            name: [first := Program(algorithm, linked_as=first) for algorithm in algorithms]
+            for name, algorithms in subject.groups.items()
+        }
+        self._verdict.compositions = sum(map(len, self._groups.values()))
+
+    def small_cases(self, cases: int) -> None:
+        for name, programs in self._groups.items():
+            count = max(len(programs), -(-cases // len(self._groups)))
+            for index in range(count):
+                program = programs[index % len(programs)]
+                losses = not program.algorithm.unfit_for_losses() and index % 5 in (1, 3, 4)
+                # Small ones first: they fail as readily, and shrink further.
+                rows, items = (4, 5) if index < count // 3 else (12, 8)
+                case = making.random_case(self._number(name, index), losses, items, rows)
+                if index >= count // 3 and index % 7 == 0:  # past 32 bits
+                    case = case.scaled(2**33 + 1)
+                elif index % 7 == 3 and self._asks_for_tops(program):
+                    case = Case(case.transactions, 1, {"top": 1 + index % 4})
+                self._verdict.cases += 1
+                self._verdict.with_losses |= losses
+                if self._note(program, case, self._attempt(program, case)).fault:
+                    is_small = len(self._faults[-1][1].transactions) <= _SMALL_ENOUGH
+                    if is_small or len(self._faults) == _MOST_SHRUNK:
+                        return
+            if self._faults:
+                return
+
+    def _asks_for_tops(self, program: Program) -> bool:
+        return not self._subject.measure and not program.algorithm.lossy_rules()
+
+    def larger_cases(self, count: int) -> None:
+        for index, program in enumerate(self._able_programs(count)):
+            if self._faults:
+                return
+            if case := self._larger_case(program, index):
+                self._verdict.larger_cases += self._note(
+                    program, case, try_case(program, case)
+                ).is_judged
+
+    def _larger_case(self, program: Program, index: int) -> Case | None:
+        """Of every three, one has a plain threshold, one another query, and one is also small."""
+        algorithm, number = program.algorithm, self._number("larger", index)
+        losses = not algorithm.unfit_for_losses() and number % 2 == 0
+        is_quick = "shortcuts" in algorithm.search.component.provides
+        is_quick &= self._verdict.too_slow < _MOST_TOO_SLOW
+        shapes = making.SHAPES if is_quick else making.SHORT_SHAPES
+        kind = making.QUERY_KINDS[index // 3 % len(making.QUERY_KINDS)]
+        if self._subject.guesses:
+            kind = "top"
+        elif index % 3 == 0 or algorithm.lossy_rules():
+            kind = ""
+        if index % 3 == 2 and kind:
+            rows = making.random_case(number, losses, 8, 12).transactions
+        else:
+            rows = making.larger_database(number, losses, shapes[index // 3 % len(shapes)])
+        query = making.random_query(number, rows, kind) if kind else {}
+        if "top" in query:
+            return Case(rows, 1, query)
+        top = _TOPS[number // 8 % len(_TOPS)]
+        threshold = kth_utility(read_mappings(rows, 1), top, query, PATIENCE)
+        return Case(rows, threshold, query) if threshold else None
+
+    def own_data(self, data: Database) -> None:
+        programs = [
+            one
+            for one in self._able_programs(6)
+            if not (data.losses and one.algorithm.unfit_for_losses())
+        ]
+        require_exact((programs or [*self._able_programs(1)])[0].algorithm, data)
+        self._verdict.own_cases = 0
+        for index, (top, query) in enumerate(_OWN_QUERIES):
             program = programs[index % len(programs)]
-            losses = not program.algorithm.unfit_for_losses() and index % 5 in (1, 3, 4)
-            # Small ones first: they fail as readily, and shrink further.
-            rows, items = (4, 5) if index < count // 3 else (12, 8)
-            case = random_case(zlib.crc32(f"{seed} {name} {index}".encode()), losses, items, rows)
-            if index >= count // 3 and index % 7 == 0:  # past 32 bits
-                case = case.scaled(2**33 + 1)
-            fault, pruned, counts = attempt(program, case)
-            verdict.cases, verdict.with_losses = verdict.cases + 1, verdict.with_losses or losses
-            verdict.fired.update({rule: pruned.get(rule, 0) for rule in subject.must_fire})
-            found, expected = found + counts[0], expected + counts[1]
-            if fault:
-                small = shrink(case, fault, lambda smaller: attempt(program, smaller)[0])  # noqa: B023
-                faults.append((program, *small))
-                if len(small[0].transactions) <= _SMALL_ENOUGH or len(faults) == _MOST_SHRUNK:
-                    break
-        if faults:
-            program, case, fault = min(faults, key=lambda failed: len(failed[1].transactions))
+            if self._faults or (query and program.algorithm.lossy_rules()):
+                return
+            if threshold := 1 if "top" in query else kth_utility(data, top, query, _OWN_PATIENCE):
+                case = Case([], threshold, query)
+                outcome = try_case(program, case, data, _OWN_PATIENCE)
+                case = replace(case, transactions=_as_dicts(data) if outcome.fault else [])
+                self._verdict.own_cases += self._note(program, case, outcome).is_judged
+
+    def _able_programs(self, count: int) -> Iterator[Program]:
+        """Those with the most rules, as a rule alone is far too slow. Most search depth first."""
+        groups = []
+        for programs in self._groups.values():
+            most = max(len(one.algorithm.rules) for one in programs)
+            groups.append([one for one in programs if len(one.algorithm.rules) == most])
+        quick = [one for one in groups if "shortcuts" in one[0].algorithm.search.component.provides]
+        for index in range(count):
+            among = groups if index % 7 == 6 or not quick else quick
+            group = among[self._number("group", index) % len(among) if index else 0]
+            yield group[self._number("order", index) % len(group)]
+
+    def _number(self, name: str, index: int) -> int:
+        return zlib.crc32(f"{self._seed} {name} {index}".encode())
+
+    def _attempt(self, program: Program, case: Case) -> Outcome:
+        if self._subject.measure:
+            fault, pruned = try_measure(program, self._subject.measure, case)
+            return Outcome(fault, pruned=pruned)
+        return try_case(program, case)
+
+    def _note(self, program: Program, case: Case, outcome: Outcome) -> Outcome:
+        verdict = self._verdict
+        verdict.fired.update(
+            {rule: outcome.pruned.get(rule, 0) for rule in self._subject.must_fire}
+        )
+        verdict.too_slow += not outcome.is_judged
+        self._found, self._expected = self._found + outcome.found, self._expected + outcome.expected
+        if self._subject.guesses and outcome.guess_share is not None:
+            verdict.guesses.append(outcome.guess_share)
+        if outcome.fault:
+            small = shrink(case, outcome.fault, lambda one: self._attempt(program, one).fault)
+            self._faults.append((program, *small))
+        return outcome
+
+    def concluded(self) -> Verdict:
+        verdict, subject = self._verdict, self._subject
+        if self._faults:
+            program, case, fault = min(self._faults, key=lambda one: len(one[1].transactions))
             verdict.counterexample = case
             if subject.measure:
                 verdict.failure = describe_measure(case, fault)
                 return verdict
             # Ten times the utilities leave room for a threshold just below the tie.
-            below = Case(case.scaled(10).transactions, 10 * case.min_utility - 1)
-            only_at_tie = not _try(program, below)[0]
-            verdict.failure = describe(program, case, fault, only_at_tie)
+            below = replace(case.scaled(10), min_utility=10 * case.min_utility - 1)
+            verdict.failure = describe(program, case, fault, not try_case(program, below).fault)
             return verdict
-    verdict.untested = [rule for rule in subject.must_fire if not verdict.fired[rule]]
-    if first and first.algorithm.lossy_rules():
-        verdict.recall = found / max(expected, 1)
-    return verdict
+        verdict.untested = [rule for rule in subject.must_fire if not verdict.fired[rule]]
+        for program, *_ in list(self._groups.values())[:1]:
+            if program.algorithm.lossy_rules():
+                verdict.recall = self._found / max(self._expected, 1)
+            for rule in program.algorithm.rules:
+                is_own = rule.name in subject.must_fire or not is_built_in(rule.component)
+                is_bound = rule.component.kind == "bound" and not rule.component.of
+                if is_own and is_bound and (ratios := tightness(program, rule)):
+                    verdict.tightness[rule.name] = ratios
+        return verdict
 
 
-def _try(program: Program, case: Case) -> tuple[Fault | None, dict[str, int], tuple[int, int]]:
-    """The first fault, each rule's prunes, and how many itemsets were found of how many."""
-    database = read_mappings(case.transactions, 1)
-    query = Query(case.min_utility)
-    answering = Answering(local_runs(program, database, query, 1), query)
-    try:
-        result = Result(answering.answer(), ResultLayout(database.labels, 0), {})
-    except CompileError:
-        raise
-    except PluginError as error:
-        return Fault("error", message=error.message), {}, (0, 0)
-    found = {frozenset(itemset.items): (itemset.utility, itemset.support) for itemset in result}
-    expected = brute_force(case.transactions, case.min_utility)
-    fault = None
-    if wrong := [items for items in found if found[items] != expected.get(items)]:
-        fault = Fault("wrong", worst := min(wrong, key=sorted), reported=found[worst])
-    elif len(found) < len(result):
-        times = Counter(frozenset(itemset.items) for itemset in result)
-        fault = Fault("repeated", times.most_common(1)[0][0])
-    elif (lost := expected.keys() - found.keys()) and not program.algorithm.lossy_rules():
-        fault = Fault("lost", min(lost, key=lambda items: (len(items), sorted(items))))
-    return fault, answering.pruned, (len(found), len(expected))
+def _as_dicts(data: Database) -> list[dict[str, int]]:
+    return [
+        {
+            data.labels[item]: utility
+            for item, utility in zip(items.tolist(), own.tolist(), strict=True)
+        }
+        for items, own in data.transactions()
+    ]

@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 from hui_framework.compose.algorithm import Algorithm, Choice
 from hui_framework.compose.components import Rule
 from hui_framework.compose.config import (
+    DEFAULT_ALGORITHM,
     AlgorithmSource,
     Settings,
     choose,
@@ -34,6 +35,7 @@ class Subject:
     groups: dict[str, list[Algorithm]]
     must_fire: tuple[str, ...]  # the rules that are untested unless they prune
     measure: str | None = None  # the one that it is, or that it prunes for
+    guesses: bool = False  # it is a guess at the threshold of a top-K query
 
 
 def subjects_of(
@@ -53,8 +55,15 @@ def subjects_of(
         own += [
             one for one in algorithm.on_call if one.component.of in named and one.name not in named
         ]
-        whole = Subject(f"the algorithm '{algorithm.name}'", {"as written": [algorithm]}, ())
-        return [*(_subject(choice, registry, algorithm.sources, own) for choice in own), whole]
+        # No query that is put to the whole algorithm names these.
+        apart = [
+            one
+            for one in own
+            if one.component.kind == "measure" or getattr(one.component, "of", None)
+        ]
+        rules = tuple(one.name for one in own if one in algorithm.rules and one not in apart)
+        whole = Subject(f"the algorithm '{algorithm.name}'", {"as written": [algorithm]}, rules)
+        return [*(_measure_subject(choice, algorithm.sources, own) for choice in apart), whole]
     components: list[Any]
     if is_text and target in registry.measures:
         about = (one for one in registry.components.values() if getattr(one, "of", "") == target)
@@ -102,6 +111,9 @@ def _subject(
     component = choice.component
     if component.kind == "measure" or getattr(component, "of", None):
         return _measure_subject(choice, sources, beside)
+    if component.kind == "threshold":
+        alone = replace(load_algorithm(DEFAULT_ALGORITHM, sources), thresholds=(choice,))
+        return Subject(str(component), {"alone": [alone]}, (), guesses=True)
     built_in = [item for item in registry.components.values() if is_built_in(item)]
 
     def options(kind: str) -> list[Choice[Any]]:
@@ -121,16 +133,22 @@ def _subject(
         if item is not component and item.moment not in ("shortcut", "beside") and not item.prepare
         if item.kind != "measure" and not item.of
     ]
+    # The query's own rules, and the usual guesses at a threshold.
+    usual = load_algorithm(DEFAULT_ALGORITHM)
+    extras: dict[str, Any] = {"sources": sources, "thresholds": usual.thresholds}
+    extras["on_call"] = tuple(one for one in usual.on_call if one.component is not component)
+    if is_called := bool(getattr(component, "when", None)):
+        extras["on_call"] += (choice,)
     groups, refusals = {}, []
     for search, structure in product(options("search"), options("structure")):
 
         def fitting(order: Choice[Rule], *rules: Choice[Rule]) -> Iterator[Algorithm]:
             try:
-                yield Algorithm(component.name, "", search, structure, order, rules, sources)  # noqa: B023
+                yield Algorithm(component.name, "", search, structure, order, rules, **extras)  # noqa: B023
             except InputError as error:
                 refusals.append(error)
 
-        own = (choice,) * is_rule
+        own = (choice,) * (is_rule and not is_called)
         first = next(fitting(orders[0], *own), None)
         company = [rule for rule in helpers if first and any(fitting(orders[0], rule))]
         if first:

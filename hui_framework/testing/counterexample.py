@@ -2,19 +2,25 @@
 
 import json
 import os
+import re
 import shlex
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import indent
 
 from hui_framework.compose.algorithm import Algorithm
+from hui_framework.compose.asking import parse_query
 from hui_framework.data.mappings import read_mappings
-from hui_framework.data.query import Query
 from hui_framework.engine.program import Program
+from hui_framework.errors import HuiError
+from hui_framework.io.text import printable
+from hui_framework.support.arguments import as_list
 from hui_framework.testing.cases import Case
-from hui_framework.testing.oracle import brute_force
 from hui_framework.testing.tracing import Cut, Trace, Visit, record_search
+
+_MOST_LISTED = 80  # transactions
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,7 @@ class Fault:
 
 def describe(program: Program, case: Case, fault: Fault, only_at_tie: bool) -> str:
     algorithm = program.algorithm
-    utility, support = brute_force(case.transactions).get(fault.itemset, (0, 0))
+    utility, support = case.measures(fault.itemset)
     itemset = braced(sorted(fault.itemset))
     truth = f"utility {utility} and support {support}"
     headline, detail = {
@@ -40,23 +46,31 @@ def describe(program: Program, case: Case, fault: Fault, only_at_tie: bool) -> s
         "repeated": ("repeats an itemset.", f"Repeated: {itemset}."),
         "error": ("raises an error.", fault.message),
     }[fault.kind]
-    rows = listed(case)
+    level = [f"a minimum utility of {case.min_utility}"] * ("top" not in case.query)
+    asked = " and ".join([*level, *[shlex.join(_options(case))] * bool(case.query)])
     lines = [
-        f"Smallest database found, with a minimum utility of {case.min_utility}:",
-        indent("\n".join(rows), "  "),
+        f"Smallest database found, with {asked}:",
+        indent("\n".join(listed(case)), "  "),
         detail,
     ]
     if fault.kind == "lost":
-        trace = record_search(program, read_mappings(case.transactions, 1), Query(case.min_utility))
-        lines += _blame(trace, fault.itemset, utility)
+        data = read_mappings(case.transactions, 1)
+        query = parse_query(algorithm, min_utility=case.min_utility, **case.query)(data)
+        with suppress(HuiError):
+            lines += _blame(record_search(program, data, query), fault.itemset, utility)
         lines += _hints(case, only_at_tie and utility == case.min_utility)
-    lines += [
-        f"Composition: {', '.join(choice.name for choice in algorithm.choices())}.",
-        "Reproduce it with this command. With `trace` in place of `mine`, it shows the search.",
-        f"  {_command(algorithm, case)}",
-    ]
-    if not all(isinstance(source, Path) for source in algorithm.sources):  # a script's own rule
-        lines[-2:] = [
+    used = (choice.name for choice in algorithm.choices() if choice not in algorithm.thresholds)
+    lines.append(f"Composition: {', '.join(used)}.")
+    is_plain = all(re.fullmatch(r"\w+", item) for row in case.transactions for item in row)
+    if len(case.transactions) > _MOST_LISTED:
+        lines.append("In Python, the verdict's `counterexample` has all the transactions.")
+    elif is_plain and all(isinstance(source, Path) for source in algorithm.sources):
+        lines += [
+            "Reproduce it with this command. With `trace` in place of `mine`, it shows the search.",
+            f"  {_command(algorithm, case)}",
+        ]
+    else:  # a script's own rule
+        lines += [
             "Reproduce it with hui.mine, or hui.trace, where `plugins` lists your own components:",
             f"  {_call(algorithm, case, 'plugins')}",
         ]
@@ -64,8 +78,25 @@ def describe(program: Program, case: Case, fault: Fault, only_at_tie: bool) -> s
 
 
 def listed(case: Case) -> Iterator[str]:
-    for number, row in enumerate(case.transactions, 1):
-        yield f"T{number}  " + "  ".join(f"{item}={value}" for item, value in row.items())
+    for number, row in enumerate(case.transactions[:_MOST_LISTED], 1):
+        cells = "  ".join(f"{printable(item)}={value}" for item, value in row.items())
+        yield f"T{number}  " + (f"{len(row)} other items, all 0" if is_idle(row) else cells)
+    if len(case.transactions) > _MOST_LISTED:
+        yield f"and {len(case.transactions) - _MOST_LISTED:,} more"
+
+
+def is_idle(row: dict[str, int]) -> bool:
+    """Whether the row is there only to give the other items their numbers."""
+    return len(row) > 8 and not any(row.values())
+
+
+def _options(case: Case) -> Iterator[str]:
+    for key, value in case.query.items():
+        yield f"--{key.replace('_', '-')}"
+        if isinstance(value, dict):
+            yield from (f"{name}={limit}" for name, limit in value.items())
+        elif value is not True:
+            yield from map(str, as_list(value))
 
 
 def braced(labels: Iterable[str]) -> str:
@@ -113,11 +144,13 @@ def _blame(trace: Trace, itemset: frozenset[str], utility: int) -> Iterator[str]
 
 
 def _hints(case: Case, only_at_tie: bool) -> Iterator[str]:
-    values = [value for row in case.transactions for value in row.values()]
-    if min(values) < 0:
+    values = [value for row in case.transactions for value in row.values() if not is_idle(row)]
+    if min(values, default=0) < 0:
         yield 'Hint: the failure needs a loss. Allow for those, or declare signs="non-negative".'
     if 0 in values:
         yield "Hint: the failure needs a zero. An item with zero utility is still present."
+    if any(map(is_idle, case.transactions)):
+        yield "Hint: the failure needs many items. Their numbers can be as high as there are items."
     if only_at_tie:
         yield "Hint: the lost utility equals the threshold, which is inclusive. Prune on <, not <=."
 
@@ -125,7 +158,8 @@ def _hints(case: Case, only_at_tie: bool) -> Iterator[str]:
 def _call(algorithm: Algorithm, case: Case, plugins: object) -> str:
     return (
         f"hui.mine({case.transactions}, min_utility={case.min_utility}, "
-        f"algorithm={algorithm.as_document()}, plugins={plugins})"
+        + "".join(f"{key}={value!r}, " for key, value in case.query.items())
+        + f"algorithm={algorithm.as_document()}, plugins={plugins})"
     )
 
 
@@ -137,10 +171,12 @@ def _command(algorithm: Algorithm, case: Case) -> str:
         f"{' '.join(row)}:{sum(row.values())}:{' '.join(map(str, row.values()))}\\n"
         for row in case.transactions
     )
-    words = ["hui", "mine", "-", "--min-utility", str(case.min_utility)]
+    words = ["hui", "mine", "-", "--min-utility", str(case.min_utility), *_options(case)]
     for source in algorithm.sources:
         if isinstance(source, Path):
             words += ["--plugin", min(str(source), os.path.relpath(source), key=len)]
     for key, value in algorithm.as_document().items():
+        if key == "thresholds" and "top" not in case.query:
+            continue
         words += ["--set", f"{key}={value if isinstance(value, str) else json.dumps(value)}"]
     return f"printf {shlex.quote(text)} | {shlex.join(words)}"

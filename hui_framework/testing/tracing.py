@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import Any
 
 from hui_framework.compose.algorithm import Algorithm
+from hui_framework.compose.fields import ROW_LISTS
 from hui_framework.data.database import Database
 from hui_framework.data.query import Query
 from hui_framework.engine.answering import Answering, local_runs
 from hui_framework.engine.frames import Frame, Plan, RuleCall
 from hui_framework.engine.node import Node, RowList
-from hui_framework.engine.program import Call, Program
+from hui_framework.engine.program import Call, Notes, Program
 from hui_framework.engine.run import Run
 from hui_framework.errors import LimitError
 from hui_framework.io.result_layout import ResultLayout
@@ -83,7 +85,7 @@ class _Watched(Program):
         self.visits: dict[Path, Visit] = {(): Visit(())}
         self._entries: list[PythonEntry] = []
 
-    def make_plan(self, stages: dict[str, list[Call]], steps: dict[str, int]) -> Plan:
+    def make_plan(self, stages: dict[str, list[Call]], steps: dict[str, int], notes: Notes) -> Plan:
         def arrange(frame: Frame) -> None:
             frame.worker.running = steps["arrange"]
             call(steps["arrange"], frame)
@@ -91,9 +93,9 @@ class _Watched(Program):
                 visit = self._visit(frame, int(frame.offered[slot]))
                 visit.position = position if visit.position is None else visit.position
 
-        plan = super().make_plan(stages, steps | {"arrange": self._entry(arrange)})
+        plan = super().make_plan(stages, steps | {"arrange": self._entry(arrange)}, notes)
         for stage, calls in stages.items():
-            if stage not in ("order", "remeasure"):
+            if stage not in ("order", "remeasure", "notes"):
                 for rule, record in zip(calls, getattr(plan, stage), strict=True):
                     record.address = self._entry(self._observer(rule))
         return plan
@@ -109,7 +111,9 @@ class _Watched(Program):
         return self.visits.setdefault(path, Visit(path))
 
     def _observer(self, rule_call: Call) -> Callable[[Frame, RuleCall], int]:
-        rule = rule_call.choice.component
+        rule, arguments = rule_call.choice.component, rule_call.arguments
+        if rule.state:  # a bound is asked a second time, for its value
+            arguments = rule_call.with_state(deepcopy(arguments[bool(rule.prepare)])).arguments
 
         def observe(frame: Frame, record: RuleCall) -> int:
             slots, offered = frame.live.tolist(), frame.offered.tolist()
@@ -127,9 +131,9 @@ class _Watched(Program):
                     _frame=frame, _slot=slot, _later_only=rule.scope == "subtree", _list=RowList()
                 )
                 if rule.kind == "bound":
-                    visit.seen[rule.name] = rule.py_func(node, *rule_call.arguments)
+                    visit.seen[rule.name] = rule.py_func(node, *arguments)
                 elif rule.moment == "candidate":
-                    fields = sorted(rule_call.choice.reads - {"rows"})
+                    fields = sorted(rule_call.choice.reads - ROW_LISTS)
                     visit.seen |= {name: getattr(node, name) for name in fields}
                 if slot not in kept:
                     others = [offered[other] for other in slots if rule.scope == "item"]

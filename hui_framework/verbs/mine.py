@@ -24,6 +24,7 @@ from hui_framework.data.itemsets import Itemsets
 from hui_framework.data.query import Amount, Query
 from hui_framework.engine.answering import DEFAULT_MAX_RESULTS, Answering, Progress
 from hui_framework.engine.program import Program
+from hui_framework.engine.tallies import as_statistics
 from hui_framework.errors import InputError, LimitError, TooManyResultsError
 from hui_framework.io.paths import input_files
 from hui_framework.io.result_layout import ResultLayout
@@ -248,9 +249,14 @@ class _Mining:
             "transactions": len(database),
             "items": database.item_count,
             **site.stats(),
-            **answering.counts,
+            **as_statistics(answering.counts),
             "pruned": dict(answering.pruned),
             **answering.details,
+            **{
+                key: in_own_units(value, database.places)
+                for key, value in answering.details.items()
+                if key == "first_threshold"
+            },
             "peak_memory_bytes": peak_memory_bytes(),
             "kernels_compiled": compiler.compiled - self._compiled,
             "seconds": self._stopwatch.seconds,

@@ -4,7 +4,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hui_framework import hookimpl
-from hui_framework.kit import Format, Rule, Search, Structure, TableReader, presets_folder
+from hui_framework.kit import (
+    Format,
+    Rule,
+    Search,
+    Structure,
+    TableReader,
+    Threshold,
+    presets_folder,
+)
 from hui_plugins.bounds import utility_bounds as bounds
 from hui_plugins.formats import FORMATS, READERS
 from hui_plugins.measures import average_utility, basic, correlation, occupancy, on_shelf, periods
@@ -15,24 +23,34 @@ from hui_plugins.pruning import (
     few_rows,
     filtering,
     look_ahead,
+    partitions,
     row_sets,
     subset_sum,
     subset_table,
 )
 from hui_plugins.queries import closed, constraints, generators, lengths, maximal, minimal, skyline
-from hui_plugins.searches import depth_first, level_wise
-from hui_plugins.structures import caul, tid_sets, utility_list
+from hui_plugins.searches import depth_first, level_wise, pattern_growth
+from hui_plugins.structures import caul, prefix_tree, tid_sets
+from hui_plugins.structures.lists import structures as lists
 from hui_plugins.structures.merged.structures import FOLDED_ROWS, MERGED_PROJECTION
+from hui_plugins.thresholds import baskets, small_itemsets
 
 
 @hookimpl
 def hui_searches() -> Iterable[Search]:
-    return depth_first.depth_first, level_wise.level_wise
+    return depth_first.depth_first, level_wise.level_wise, pattern_growth.pattern_growth
 
 
 @hookimpl
 def hui_structures() -> Iterable[Structure]:
-    return FOLDED_ROWS, utility_list.UTILITY_LIST, caul.CAUL, MERGED_PROJECTION, tid_sets.TID_SETS
+    return (
+        FOLDED_ROWS,
+        *lists.ALL,
+        caul.CAUL,
+        MERGED_PROJECTION,
+        tid_sets.TID_SETS,
+        prefix_tree.PREFIX_TREE,
+    )
 
 
 @hookimpl
@@ -42,13 +60,14 @@ def hui_orders() -> Iterable[Rule]:
 
 @hookimpl
 def hui_bounds() -> Iterable[Rule]:
-    return bounds.ALL
+    return *bounds.ALL, partitions.pu_prune
 
 
 @hookimpl
 def hui_pruning() -> Iterable[Rule]:
     return (
         eucp.eucp,
+        partitions.la_prune,
         filtering.irrelevant_items,
         look_ahead.closure,
         look_ahead.singleton,
@@ -58,6 +77,11 @@ def hui_pruning() -> Iterable[Rule]:
         row_sets.row_sets,
         few_rows.few_rows,
     )
+
+
+@hookimpl
+def hui_thresholds() -> Iterable[Threshold]:
+    return *small_itemsets.ALL, baskets.rich_baskets
 
 
 @hookimpl

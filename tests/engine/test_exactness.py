@@ -27,6 +27,9 @@ PARAMETERS = {
     "items": [0, 3, 16, 99],
     "min_length": [0, 1, 3],
     "max_candidates": [1000],
+    "partitions": [1, 3, 50],
+    "node_minimums": [False, True],
+    "baskets": [0, 9],
 }
 
 

@@ -10,7 +10,7 @@ _ADVICE = "Compiled code takes numbers, tuples, numpy arrays and plain functions
 _KNOWN = {
     r"Cannot cast (span\(\w+\)) to (span\(\w+\))": r"a \1 is put in a field that is a \2.",
     r"Cannot cast .* to span\(": "this field takes a span from hui.keep or hui.borrow.",
-    r"setitem\(readonly array": "items, rows and prepared tables are read-only. Use a .copy().",
+    r"setitem\(readonly array": "items, rows and prepared tables are read-only. Use state=.",
     r"setitem\(readonly span": "the prefix and the marks are read-only. Use set_item or mark.",
     r"yield in a closure": "a generator cannot be compiled. Write sum([...]), or a loop.",
     r"reflected (list|set)": r"a \1 from outside the function cannot be compiled. Use an array.",

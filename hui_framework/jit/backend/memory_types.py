@@ -88,7 +88,8 @@ def numba_type(layout: Layout, variant: Variant) -> Any:
         case SpanOf(element=element):
             return SpanType(element_type(element, variant))
         case ArrayOf(element=element, dimensions=dimensions):
-            return types.Array(element_type(element, variant), dimensions, "C", readonly=True)
+            kind = element_type(element, variant)
+            return types.Array(kind, dimensions, "C", readonly=not layout.is_writable)
         case TupleOf(kind=kind, members=members):
             member_types = [numba_type(member, variant) for member in members]
             return types.BaseTuple.from_types(member_types, None if kind is tuple else kind)

@@ -91,6 +91,7 @@ def not_closed(frame: Frame, data: Vertical) -> None:
 
 
 @pruning(
+    essential=False,
     scope="subtree",
     moment="frame",
     when=lambda query: query.is_condensed,
@@ -117,6 +118,7 @@ def passed_over(frame: Frame, data: Vertical) -> None:
 
 
 @pruning(
+    essential=False,
     moment="shortcut",
     when=lambda query: query.is_condensed,
     prepare=vertical,
@@ -132,6 +134,7 @@ def passed_over_late(frame: Frame, data: Vertical) -> bool:
 
 
 @pruning(
+    essential=False,
     moment="shortcut",
     when=_is_filtered_as_closed,
     prepare=vertical,

@@ -27,6 +27,7 @@ def exclude(node: Node, allowed: Array) -> bool:
 
 
 @pruning(
+    essential=False,
     scope="item",
     when=lambda query: query.min_support > 1,
     prepare=lambda data, query: query.min_support,
@@ -40,6 +41,7 @@ def min_support(node: Node, least: int) -> bool:
 
 
 @pruning(
+    essential=False,
     scope="subtree",
     moment="frame",
     when=lambda query: bool(query.include),
@@ -65,6 +67,7 @@ def include(frame: Frame) -> None:
 
 
 @pruning(
+    essential=False,
     scope="subtree",
     when=lambda query: query.min_length > 1,
     prepare=lambda data, query: query.min_length,
@@ -77,6 +80,7 @@ def min_length(node: Node, least: int) -> bool:
 
 
 @pruning(
+    essential=False,
     scope="subtree",
     when=lambda query: query.max_length < UNLIMITED,
     prepare=lambda data, query: query.max_length,

@@ -145,6 +145,7 @@ def _bound_items(rows: Records[Row], is_open: Bytes, heap: Int64s, bounds: Int64
 
 _when_limited = partial(
     pruning,
+    essential=False,
     moment="frame",
     when=lambda query: query.max_length < UNLIMITED,
     reads=["rows"],

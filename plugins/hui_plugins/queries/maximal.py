@@ -74,7 +74,12 @@ def _add_row(tables: _Tables, marks: Int32s, row: int, wholes: Int64s, others: I
             wholes[first - 1] = max(wholes[first - 1], gain)
 
 
-@_rule(scope="subtree", moment="frame", when=lambda query: query.maximal and query.is_condensed)
+@_rule(
+    essential=False,
+    scope="subtree",
+    moment="frame",
+    when=lambda query: query.maximal and query.is_condensed,
+)
 def inside_results(frame: Frame, tables: _Tables) -> None:
     """--maximal: a result is either a whole transaction, or earns only in those that are none."""
     prefix, count = rows_of_prefix(frame, tables.data)[0], len(frame.items)
@@ -148,7 +153,12 @@ def not_maximal(frame: Frame, tables: _Tables) -> None:
     frame.live = live[:kept]
 
 
-@_rule(moment="shortcut", when=lambda query: query.maximal and query.is_condensed, reads=["rows"])
+@_rule(
+    essential=False,
+    moment="shortcut",
+    when=lambda query: query.maximal and query.is_condensed,
+    reads=["rows"],
+)
 def maximal_union(frame: Frame, tables: _Tables) -> bool:
     """--maximal: when the prefix with all its candidates is a result, nothing inside it matters."""
     query, count = frame.query, len(frame.items)

@@ -7,6 +7,7 @@ from hui_framework.kit import Choosing, Itemsets, containing_rows, report_itemse
 
 
 @pruning(
+    essential=False,
     scope="item",
     moment="frame",
     when=lambda query: query.minimal,

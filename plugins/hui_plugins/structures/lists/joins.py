@@ -1,96 +1,82 @@
 """Utility lists, joined as in HUI-Miner, FHM and FHN (FHN, Definition 8 and Algorithm 3)."""
 
-from __future__ import annotations
-
 import numpy as np
 
-from hui_framework import Frame, borrow, keep, structure
-from hui_framework.jit import Int32s, Int64s, Lane, Lanes, Record, Records
-from hui_framework.kit import (
-    FIELDS,
-    LOCAL_UTILITY,
-    SUBTREE_UTILITY,
-    count_dropped,
-    offer_companions,
-)
+from hui_framework import Frame, borrow, keep
+from hui_framework.jit import Int32s, Lane
+from hui_framework.kit import LOCAL_UTILITY, ROWS, SUBTREE_UTILITY, count_dropped, offer_companions
+from hui_plugins.structures.lists.table import Entry, Lists
 
 _SEARCH_RATIO = 12  # when Py is this many times longer than Px, search it instead of scanning it
 _ABORT_STRIDE = 128  # entries between two looks at the join's bound
 
 
-class Entry(Record):
-    """A candidate's list. Each tuple (tid, iputil, inutil, rutil) is held in two halves.
-
-    The prefix's half is stored once for all candidates, by row; `rows` takes the place of tid.
-    """
-
-    rows: Int32s
-    own: Lanes  # the last item's utility
-    remaining: Lanes  # the positive utilities of the later items
-
-
-class UtilityLists(Record):
-    """One list of (tid, iputil, inutil, rutil) for each candidate, built by joining two others."""
-
-    join_abort: bool = False
-    gains: Lanes  # by row: the prefix's positive utilities
-    losses: Lanes
-    row_of: Int32s  # by the parent's row: this frame's, or -1
-    reach_before: Int64s  # by row: the sum of iputil + rutil of the prefix, over earlier rows
-    joined: Records[Entry]  # by slot
-    lists: Records[Entry]  # by position
-
-    def load(self, frame: Frame) -> None:
-        rows = frame.root.rows
-        row_count, first = len(rows.starts) - 1, rows.first_holder
-        own, remaining = keep(frame, len(rows.holders), Lane), keep(frame, len(rows.holders), Lane)
-        self.gains = self.losses = keep(frame, row_count, Lane)
-        self.gains[:] = 0
-        self.lists = keep(frame, len(frame.items), Entry)
-        next_entry = borrow(frame, len(frame.items), np.int32)
-        for position in range(len(frame.items)):
-            start, end, entry = first[position], first[position + 1], self.lists[position]
-            entry.rows, entry.own = rows.holders[start:end], own[start:end]
-            entry.remaining, next_entry[position] = remaining[start:end], start
-        for row in range(row_count):
-            later = 0
-            for cell in range(rows.starts[row + 1] - 1, rows.starts[row] - 1, -1):
-                at = next_entry[rows.positions[cell]]
-                next_entry[rows.positions[cell]] = at + 1
-                own[at], remaining[at] = rows.utilities[cell], later
-                later += max(rows.utilities[cell], 0)
-
-    def project(self, parent: UtilityLists, frame: Frame) -> None:
-        px = parent.lists[frame.position]
-        gains = self.gains = keep(frame, len(px.rows), Lane)
-        losses = self.losses = keep(frame, len(px.rows), Lane)
-        for row in range(len(px.rows)):
-            gains[row] = parent.gains[px.rows[row]] + max(px.own[row], 0)
-            losses[row] = parent.losses[px.rows[row]] + min(px.own[row], 0)
-        offer_companions(frame)
-
-    def measure(self, parent: UtilityLists, frame: Frame) -> None:
-        px, measures = parent.lists[frame.position], frame.measures
-        self.joined = borrow(frame, len(frame.offered), Entry)
-        self.row_of = self.row_of[:0]
-        may_abort = self.join_abort and frame.wanted != 0
-        if may_abort:
-            _sum_reach(self, px, frame)
-        for slot in frame.live:
-            py, pxy = parent.lists[slot], self.joined[slot]
-            if not _join(self, parent, frame, px, py, pxy, may_abort):
-                count_dropped(frame)
-            _sum_list(self, px, pxy, frame, slot)
-            measures.support[slot] = len(pxy.rows)
-
-    def arrange(self, parent: UtilityLists, frame: Frame) -> None:
-        self.lists = keep(frame, len(frame.live), Entry)
-        for position in range(len(frame.live)):
-            built, entry = self.joined[frame.live[position]], self.lists[position]
-            entry.rows, entry.own, entry.remaining = built.rows, built.own, built.remaining
+def load(table: Lists, frame: Frame) -> None:
+    rows = frame.root.rows
+    row_count, first = len(rows.starts) - 1, rows.first_holder
+    own, remaining = keep(frame, len(rows.holders), Lane), keep(frame, len(rows.holders), Lane)
+    table.gains = table.losses = keep(frame, row_count, Lane)
+    table.gains[:] = 0
+    table.lists = keep(frame, len(frame.items), Entry)
+    next_entry = borrow(frame, len(frame.items), np.int32)
+    for position in range(len(frame.items)):
+        start, end, entry = first[position], first[position + 1], table.lists[position]
+        entry.rows, entry.own = rows.holders[start:end], own[start:end]
+        entry.remaining, next_entry[position] = remaining[start:end], start
+    for row in range(row_count):
+        later = 0
+        for cell in range(rows.starts[row + 1] - 1, rows.starts[row] - 1, -1):
+            at = next_entry[rows.positions[cell]]
+            next_entry[rows.positions[cell]] = at + 1
+            own[at], remaining[at] = rows.utilities[cell], later
+            later += max(rows.utilities[cell], 0)
 
 
-def _sum_reach(table: UtilityLists, px: Entry, frame: Frame) -> None:
+def project(table: Lists, parent: Lists, frame: Frame) -> None:
+    px = parent.lists[frame.position]
+    gains = table.gains = keep(frame, len(px.rows), Lane)
+    losses = table.losses = keep(frame, len(px.rows), Lane)
+    for row in range(len(px.rows)):
+        gains[row] = parent.gains[px.rows[row]] + max(px.own[row], 0)
+        losses[row] = parent.losses[px.rows[row]] + min(px.own[row], 0)
+    if frame.foreseen & ROWS:
+        table.transactions = (
+            taken(frame, parent.transactions, px.rows) if frame.depth > 1 else px.rows
+        )
+    offer_companions(frame)
+
+
+def taken(frame: Frame, values: Int32s, rows: Int32s) -> Int32s:
+    own: Int32s = keep(frame, len(rows), np.int32)
+    for index in range(len(rows)):
+        own[index] = values[rows[index]]
+    return own
+
+
+def measure(table: Lists, parent: Lists, frame: Frame, join_abort: bool) -> None:
+    px, measures = parent.lists[frame.position], frame.measures
+    table.joined = borrow(frame, len(frame.offered), Entry)
+    table.row_of = table.row_of[:0]
+    may_abort = frame.may_drop and (join_abort or frame.abort_rule != 0)
+    if may_abort:
+        _sum_reach(table, px, frame)
+    for slot in frame.live:
+        py, pxy = parent.lists[slot], table.joined[slot]
+        if not _join(table, parent, frame, px, py, pxy, may_abort):
+            count_dropped(frame)
+        _sum_list(table, px, pxy, frame, slot)
+        measures.support[slot] = len(pxy.rows)
+
+
+def arrange(table: Lists, frame: Frame) -> None:
+    table.row_starts = table.row_starts[:0]
+    table.lists = keep(frame, len(frame.live), Entry)
+    for position in range(len(frame.live)):
+        built, entry = table.joined[frame.live[position]], table.lists[position]
+        entry.rows, entry.own, entry.remaining = built.rows, built.own, built.remaining
+
+
+def _sum_reach(table: Lists, px: Entry, frame: Frame) -> None:
     reach = table.reach_before = borrow(frame, len(px.rows) + 1, np.int64)
     reach[0] = 0
     for row in range(len(px.rows)):
@@ -98,8 +84,8 @@ def _sum_reach(table: UtilityLists, px: Entry, frame: Frame) -> None:
 
 
 def _join(
-    table: UtilityLists,
-    parent: UtilityLists,
+    table: Lists,
+    parent: Lists,
     frame: Frame,
     px: Entry,
     py: Entry,
@@ -169,7 +155,7 @@ def _search(
     return size, at
 
 
-def _sum_list(table: UtilityLists, px: Entry, pxy: Entry, frame: Frame, slot: int) -> None:
+def _sum_list(table: Lists, px: Entry, pxy: Entry, frame: Frame, slot: int) -> None:
     rows, own, later, gains, losses = pxy.rows, pxy.own, pxy.remaining, table.gains, table.losses
     positive = negative = remaining = 0
     for index in range(len(rows)):
@@ -186,12 +172,3 @@ def _sum_list(table: UtilityLists, px: Entry, pxy: Entry, frame: Frame, slot: in
             local += max(prefix + px.remaining[rows[index]] + min(own[index], 0), 0)
             subtree += max(prefix + own[index] + later[index], 0)
         measures.local_utility[slot], measures.subtree_utility[slot] = local, subtree
-
-
-UTILITY_LIST = structure(
-    "utility-list",
-    measured=set(FIELDS) - {"twu"},
-    signs="any",
-    narrow=True,
-    checked=False,
-)(UtilityLists)

@@ -1,0 +1,1 @@
+"""Utility lists: HUI-Miner's, and HMiner's compact ones."""

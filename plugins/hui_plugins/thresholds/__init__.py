@@ -1,0 +1,1 @@
+"""Guesses at the threshold of a top-K query."""
