@@ -44,6 +44,15 @@ SAME = {
     "HUINIV-Mine": [("mushroom_negative", 6_000_000), ("retail_negative", 400_000)],
     "EFIM": [("chess", 350_000), ("mushroom", 100_000)],
 }
+# Ours, SPMF's, a workload, and SPMF's further arguments.
+BASELINES = [
+    ("up-growth", "UPGrowth", "retail", 160_000, []),
+    ("up-growth-plus", "UPGrowth+", "retail", 160_000, []),
+    ("ihup", "IHUP", "retail", 400_000, []),
+    ("hup-miner", "HUP-Miner", "chess", 550_000, ["2"]),
+    ("hminer", "HMiner", "chess", 350_000, []),
+    ("hminer", "HMiner", "retail", 21_000, []),
+]
 TOP = [
     *(
         (name, 1000)
@@ -135,6 +144,13 @@ def same(options: Namespace) -> None:
             duel(
                 options, rival.lower(), [rival], trial, f"--min-utility {least}", f"{name} {least}"
             )
+
+
+def baselines(options: Namespace) -> None:
+    heading("The baselines against SPMF's builds", "Workload", "Algorithm", *COLUMNS)
+    for ours, rival, name, least, more in BASELINES:
+        trial, label = trial_for(options, name, min_utility=least), f"{name} {least}"
+        duel(options, ours, [rival], trial, f"--min-utility {least}", label, [str(least), *more])
 
 
 def threads(options: Namespace) -> None:
@@ -312,6 +328,7 @@ SECTIONS = {
     for section in (
         fastest,
         same,
+        baselines,
         threads,
         rule,
         top,

@@ -1,7 +1,7 @@
 # hui compare d2hup-up-growth --data-dir DATA --out up-growth
 title: d2HUP against the prefix-tree algorithms
 data:
-  - {file: mushroom.txt, min_utility: [600000, 400000, 200000]}
+  - {file: mushroom.txt, min_utility: [700000, 600000, 500000]}
   - {file: retail.txt, min_utility: [400000, 160000, 80000]}
   - {file: bms.txt, min_utility: [4000000, 3200000]}
 algorithms: [up-growth, up-growth-plus, ihup, d2hup]

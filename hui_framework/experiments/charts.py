@@ -13,7 +13,8 @@ from matplotlib import ticker, transforms
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "osDvPX*hp"
 _DASHES = ("-", "--", "-.", ":")
-STOPPED = {"marker": "^", "linestyle": "", "markersize": 6}
+_BACKING = {"facecolor": "white", "edgecolor": "none", "pad": 0.5}
+STOPPED: dict[str, Any] = {"marker": "^", "linestyle": "", "markersize": 6}
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,13 @@ def look(index: int) -> dict[str, Any]:
 
 def short_number(value: float) -> str:
     for limit, letter in ((1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")):
-        if abs(value) >= max(limit, 1e4) * 0.9995:
+        if abs(value) >= limit * 0.9995:
             return f"{value / limit:.3g}{letter}"
     return f"{value:,.0f}" if abs(value) >= 100 else f"{float(f'{value:.3g}'):g}"
 
 
 def wrapped(text: str, inches: float) -> str:
-    return textwrap.fill(text, max(int(14 * inches), 12))
+    return textwrap.fill(text, max(int(14 * inches), 12), break_on_hyphens=False)
 
 
 def draw_bars(axes: Any, bars: list[Bar], name_inches: float) -> None:
@@ -59,7 +60,7 @@ def draw_bars(axes: Any, bars: list[Bar], name_inches: float) -> None:
     drawn = axes.barh(range(len(bars)), values, color=[bar.colour for bar in bars], height=0.65)
     for patch, bar in zip(drawn, bars, strict=True):
         patch.set(hatch="///" if bar.is_floor else "", edgecolor="white")
-    axes.bar_label(drawn, [bar.text for bar in bars], padding=3)
+    axes.bar_label(drawn, [bar.text for bar in bars], padding=3, bbox=_BACKING)
     axes.set_yticks(range(len(bars)), [wrapped(bar.name, name_inches) for bar in bars])
     axes.set(xlim=(0, 1.35 * (max(values) or 1)), ylim=(len(bars) - 0.4, -0.6))
     axes.xaxis.set_major_locator(ticker.MaxNLocator(3))
@@ -93,23 +94,25 @@ def draw_curves(
     else:
         axes.set_ylim(0, 1.08 * high or 1)
     axes.yaxis.set_major_formatter(lambda value, _: short_number(value))
-    _label_points(axes, xs, labels, is_linear)
+    if is_linear:
+        axes.set_xlim(0, 1.06 * xs[-1])
+        axes.xaxis.set_major_locator(ticker.MaxNLocator(4))
+        axes.xaxis.set_major_formatter(lambda value, _: short_number(value))
+    else:
+        _label_points(axes, xs, labels)
     axes.grid(alpha=0.25)
     if not shown:
         axes.text(0.5, 0.5, "no values", ha="center", transform=axes.transAxes)
 
 
-def _label_points(axes: Any, xs: list[float], labels: list[str], is_linear: bool) -> None:
+def _label_points(axes: Any, xs: list[float], labels: list[str]) -> None:
     """Label the points themselves, skipping any that would touch its neighbour."""
-    places = xs if is_linear else [math.log(x) for x in xs]
+    places = [math.log(x) for x in xs]
     span, shown = (places[-1] - places[0]) or 1, [0]
     for index, place in enumerate(places):
         if place - places[shown[-1]] >= 0.1 * span:
             shown.append(index)
-    if is_linear:
-        axes.set_xlim(0, 1.06 * xs[-1])
-    else:
-        axes.set(xscale="log", xlim=(xs[0] / math.exp(0.08 * span), xs[-1] * math.exp(0.08 * span)))
+    axes.set(xscale="log", xlim=(xs[0] / math.exp(0.08 * span), xs[-1] * math.exp(0.08 * span)))
     is_crowded = len(shown) * max(map(len, labels)) > 14
     slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
     axes.set_xticks([xs[index] for index in shown], [labels[index] for index in shown], **slant)

@@ -86,7 +86,12 @@ def _load_code(database: Any, options: dict[str, Any]) -> float:
     from hui_framework.verbs.mine import mine
 
     before = compiler.seconds
-    asked = options | {"min_utility": "100%", "top": None, "output": None, "time_limit": 1}
+    asked: dict[str, Any] = options | {
+        "min_utility": "100%",
+        "top": None,
+        "output": None,
+        "time_limit": 1,
+    }
     with contextlib.suppress(Exception):  # a real fault shows again in the run itself
         mine(
             select(database, np.diff(database.starts).argmin(keepdims=True)), advice=False, **asked

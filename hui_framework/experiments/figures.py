@@ -155,7 +155,7 @@ class _Drawing:
             curves.append(Curve([pairing.metric(panel.metric) for pairing in pairings], limits))
         if panel.is_scaling:
             xs = [float(len(one.dataset.database)) for one in workloads]
-            labels, axis = list(map(short_number, xs)), "transactions"
+            labels, axis = [], "transactions"
         else:
             xs, axis = [float(one.amount) for one in workloads], _level_text(workloads[0])
             labels = [
@@ -203,7 +203,7 @@ class _Drawing:
         value = limit or part.metric(metric)
         if value is None or not base:
             return Bar(name, None, "none" if part.is_ok else part.last.status, "white")
-        text = f"{'> ' * bool(limit)}{short_number(value / base)}x"
+        text = f"{'> ' * bool(limit)}{value / base:,.{1 + (value < 10 * base)}f}x"
         return Bar(name, value / base, text, look(index)["color"], bool(limit))
 
     def prunes(self, workload: Workload) -> Iterator[Drawn]:
@@ -216,8 +216,9 @@ class _Drawing:
             )
             for index, one in enumerate(self._contestants)
             for rule, count in self._comparison.pairing(workload, one).last.pruned.items()
+            if any(self._comparison.pairing(workload, one).last.pruned.values())
         ]
-        if bars:
+        if any(bar.value for bar in bars):
             grid = _Grid(self._layout.inches, 1, [bar.name for bar in bars])
             charts.draw_bars(axes := grid.axes[0], bars, grid.name_inches)
             axes.set_title(wrapped(printable(workload.title), grid.title_inches))

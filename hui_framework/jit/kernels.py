@@ -112,7 +112,8 @@ def share_out(orders: Iterable[Order], besides: Order | None = None) -> None:
     """Let other processes begin these, which must be built-in code, if many are to be compiled."""
     with _timed():
         missing = [one for one in orders if one.is_missing and one.key != (besides and besides.key)]
-        if len(missing) < _WORTH_A_PROCESS or getattr(sys, "frozen", False):
+        is_alone = getattr(sys, "frozen", False) or os.environ.get("HUI_COMPILE_ALONE")
+        if len(missing) < _WORTH_A_PROCESS or is_alone:
             return
         from hui_framework.jit.crew import Crew
 

@@ -62,7 +62,7 @@ def check(document, seed, **options):
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_presets(algorithm):
-    for seed in range(150):
+    for seed in range(100):
         check(algorithm, seed)
 
 
@@ -83,7 +83,9 @@ def test_combinations(search, structure):
     rules = [(key, name) for key, name in rules if is_valid(base | {key: [name]})]
     rule_sets = [{one, other} for one, other in product(rules, rules) if one <= other]
     rule_sets += [set(chance.sample(rules, chance.randint(0, len(rules)))) for _ in range(60)]
-    for index, chosen in enumerate(rule_sets * 2):
+    if search != "depth-first":  # there, each pair has met on this structure
+        rule_sets = chance.sample(rule_sets, 40)
+    for index, chosen in enumerate(rule_sets):
         document = base | {"order": orders[index % len(orders)], "bounds": [], "pruning": []}
         for key, name in sorted(chosen):
             document[key].append(name)

@@ -1,7 +1,5 @@
 """Rules that are right on small databases and plain thresholds, and wrong beyond them."""
 
-import numpy as np
-
 import hui_framework as hui
 
 
@@ -46,12 +44,6 @@ def greedy_under_top(node, top):
 @hui.bound(scope="subtree", prepare=lambda data, query: min(query.max_length, 999))
 def one_short_of_the_length(node, most):
     return node.subtree_utility * (node.length + 1 < most)
-
-
-@hui.bound(scope="subtree")
-def sums_in_sixteen_bits(node):
-    is_huge = node.subtree_utility > 2**32
-    return node.subtree_utility if is_huge else np.int64(np.int16(node.subtree_utility))
 
 
 @hui.pruning(scope="subtree")

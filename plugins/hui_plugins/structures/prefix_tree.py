@@ -28,6 +28,7 @@ class TreeNode(Record):
 
     position: int
     parent: int  # node 0 is the tree's root
+    depth: int
     next_alike: int  # the header table's link: another node of this position, or 0
     count: int
     twu: int
@@ -70,21 +71,20 @@ class PrefixTree(Tids):
         if not _estimates_will_do(frame):
             project_tids(self, parent, frame)
             return
-        nodes, paths, size = parent.nodes, 0, 0
-        for _ in range(2):  # first to count, then to fill in
-            is_filling, at = paths > 0, parent.first_alike[frame.position]
-            self.path_ends = borrow(frame, paths, np.int32)
-            self.path_nodes = borrow(frame, size, np.int32)
-            self.path_slots, paths, size = borrow(frame, size, np.int32), 0, 0
-            while at:
-                above = nodes[at].parent
-                while above:
-                    if is_filling:
-                        self.path_nodes[size], self.path_slots[size] = above, nodes[above].position
-                    size, above = size + 1, nodes[above].parent
-                if is_filling:
-                    self.path_ends[paths] = size
-                paths, at = paths + 1, nodes[at].next_alike
+        nodes, first = parent.nodes, parent.first_alike[frame.position]
+        at, paths, size = first, 0, 0
+        while at:
+            paths, size, at = paths + 1, size + nodes[at].depth - 1, nodes[at].next_alike
+        ends = self.path_ends = borrow(frame, paths, np.int32)
+        path_nodes = self.path_nodes = borrow(frame, size, np.int32)
+        slots = self.path_slots = borrow(frame, size, np.int32)
+        at, size = first, 0
+        for path in range(paths):
+            above = nodes[at].parent
+            while above:
+                path_nodes[size], slots[size] = above, nodes[above].position
+                size, above = size + 1, nodes[above].parent
+            ends[path], at = size, nodes[at].next_alike
         offer_distinct(frame, self.path_slots)
 
     def measure(self, parent: PrefixTree, frame: Frame) -> None:
@@ -137,7 +137,11 @@ def _insert(
 
     These are the strategies DLU and DLN or, with `node_minimums`, DNU and DNN.
     """
-    utility, at = base.utility, 0
+    utility, at, kept = base.utility, 0, 0
+    for slot in tree.path_slots[start:end]:
+        kept += is_live[slot]
+    if kept == 0:
+        return
     for above in tree.path_nodes[start:end]:
         utility -= parent.nodes[above].least * base.count
     for index in range(end - 1, start - 1, -1):
@@ -171,6 +175,7 @@ def _child(tree: PrefixTree, parent: int, position: int, least: int) -> int:
     node, tree.node_count = nodes[at], at + 1
     node.position, node.parent, node.least = position, parent, least
     node.next_alike, tree.first_alike[position] = tree.first_alike[position], at
+    node.depth = nodes[parent].depth + 1 if parent else 1
     node.count = node.twu = node.utility = 0
     return at
 
