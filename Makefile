@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-slow lint
 
 demo: .venv/installed
 	@$(BIN)/python examples/generate_shop.py build/shop.csv
@@ -9,6 +9,9 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 -m slow
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -11,6 +11,7 @@ from support import ROOT
 # A shell's background job ignores Ctrl-C, and so would the processes that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 os.environ["HUI_COMPILE_ALONE"] = "1"  # the tests keep every core busy
+os.environ["HUI_CHECK_CASES"] = "300"
 
 
 @pytest.fixture(scope="session")

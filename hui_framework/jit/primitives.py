@@ -149,6 +149,7 @@ def prefetch(span: Array, index: int) -> None:
 
 
 def count_ones(word: int) -> int:
+    """How many of a word's 64 bits are set."""
     return (int(word) % 2**64).bit_count()
 
 
@@ -158,6 +159,7 @@ def lowest_one(word: int) -> int:
 
 
 def bit_length(word: int) -> int:
+    """One more than the index of a word's highest set bit, or 0."""
     return (int(word) % 2**64).bit_length()
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -23,7 +24,7 @@ from hui_framework.testing.shrinking import shrink
 from hui_framework.testing.tightness import tightness
 from hui_framework.testing.verdict import Verdict
 
-DEFAULT_CASES = 1000
+DEFAULT_CASES = int(os.environ.get("HUI_CHECK_CASES") or 1000)
 _SMALL_FOR_EACH_LARGER = 6
 _SMALL_ENOUGH = 3  # transactions; with more, a few other failures are shrunk too
 _MOST_SHRUNK = 4
@@ -84,13 +85,13 @@ class _Checking:
             name: [first := Program(algorithm, linked_as=first) for algorithm in algorithms]
             for name, algorithms in subject.groups.items()
         }
-        self._verdict.compositions = sum(map(len, self._groups.values()))
 
     def small_cases(self, cases: int) -> None:
         for name, programs in self._groups.items():
-            count = max(len(programs), -(-cases // len(self._groups)))
+            count = -(-cases // len(self._groups))
+            self._verdict.compositions += min(count, len(programs))
             for index in range(count):
-                program = programs[index % len(programs)]
+                program = programs[(index + self._number(name, -1)) % len(programs)]
                 losses = not program.algorithm.unfit_for_losses() and index % 5 in (1, 3, 4)
                 # Small ones first: they fail as readily, and shrink further.
                 rows, items = (4, 5) if index < count // 3 else (12, 8)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, islice
+from string import ascii_lowercase
 from typing import TypeVar
 
 from hui_framework.jit.kernels import compiler
@@ -55,7 +56,19 @@ def shrink(case: Case, fault: Fault, run: Callable[[Case], Fault | None]) -> tup
                 rows = [row for row in edit() if row]
                 is_new = bool(rows) and rows != case.transactions
                 index += not (is_new and keeps_failing(_with_thresholds(case, rows, fault)))
+    keeps_failing(_tidied(case))
     return case, fault
+
+
+def _tidied(case: Case) -> Iterator[Case]:
+    """With letters for the items, in their order, and the rows sorted."""
+    items = sorted({item for row in case.transactions for item in row})
+    if len(items) <= len(ascii_lowercase) and not case.query.keys() & {"include", "exclude"}:
+        letter = dict(zip(items, ascii_lowercase, strict=False))
+        rows = sorted(
+            [(letter[item], row[item]) for item in sorted(row)] for row in case.transactions
+        )
+        yield replace(case, transactions=list(map(dict, rows)))
 
 
 def _with_thresholds(case: Case, rows: Transactions, fault: Fault) -> Iterator[Case]:

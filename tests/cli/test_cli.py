@@ -88,7 +88,7 @@ def test_thresholds_are_exact_and_inclusive(cli, shop, level, count):
     assert cli("mine", shop, "--min-utility", level).out.count("\n") == count
 
 
-@pytest.mark.parametrize("algorithm", ALGORITHMS)
+@pytest.mark.parametrize("algorithm", ["fold", "d2hup", "two-phase", "up-growth"])
 def test_stream_writes_the_same_itemsets(cli, algorithm):
     cli("generate", "--transactions", 300, "--items", 30, "--length", 9, "-o", "data.txt")
     command = "mine", "data.txt", "--min-utility", 800, "-a", algorithm

@@ -219,6 +219,7 @@ def test_standard_output_is_full_or_closed(command):
     assert (status, "Error" in said) == (0, False)
 
 
+@pytest.mark.slow
 def test_a_cache_filled_by_several_processes_at_once():
     env = os.environ | {"HUI_CACHE_DIR": "cache"}
     command = "convert", INPUTS / "few.txt", "-o"
@@ -240,6 +241,7 @@ def test_the_cache_keeps_to_its_limit_and_to_its_own_files(monkeypatch, tmp_path
     assert is_untouched()
 
 
+@pytest.mark.slow
 def test_fuzzing_with_every_index_checked():
     done = subprocess.run([sys.executable, ROOT / "tests" / "fuzz.py"], capture_output=True)
     assert (done.returncode, done.stdout.count(b"passed")) == (0, 4), done.stderr.decode()

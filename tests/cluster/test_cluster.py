@@ -368,6 +368,7 @@ def test_measures_and_shapes(client, dense, tmp_path, query):
     assert as_bytes(there, tmp_path) == as_bytes(here, tmp_path)
 
 
+@pytest.mark.slow
 def test_no_call_holds_the_whole_and_a_lost_worker_loses_nothing(
     client, sparse, piece_lines, monkeypatch
 ):
@@ -474,6 +475,7 @@ def compared(client, cli):
 
 
 @pytest.mark.parametrize("moment", ["at the start", "when its result is ready"])
+@pytest.mark.slow
 def test_a_comparison_repeats_the_run_of_a_killed_worker(
     client, cli, compared, monkeypatch, moment
 ):

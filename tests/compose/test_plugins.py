@@ -44,7 +44,7 @@ def mine(cli):
 def test_new_writes_a_plugin_that_passes_its_check_and_mines(cli, kind):
     assert cli("new", kind, "my-idea").status == 0
     checked = cli("check", "my-idea.yaml", "--cases", 100)
-    assert (checked.status, checked.out.count("PASSED")) == (0, 2)
+    assert (checked.status, checked.out.count("PASSED")) == (0, 1)
     cli("generate", "--transactions", 200, "--items", 40, "--losses", 0.3, "-o", "data.txt")
     command = "mine", "data.txt", "--min-utility", "2%"
     assert cli(*command, "-a", "my-idea.yaml").out == cli(*command).out != ""

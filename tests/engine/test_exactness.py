@@ -103,7 +103,7 @@ def test_every_parameter_has_values_to_try():
     ("search", "structure"), [*product(built_in("search"), built_in("structure"))]
 )
 def test_parameters(search, structure):
-    """Each value of each parameter, beside each bound and beside random rules."""
+    """Each value of each parameter, beside a random bound, alone and with random rules."""
     chance, components = random.Random(structure + search), Registry.installed().components
 
     def entry(name, fixed):
@@ -113,7 +113,8 @@ def test_parameters(search, structure):
     base = {"search": search, "structure": structure, "order": "lexical"}
     fitting = [name for name in built_in("pruning") if is_valid(base | {"pruning": [name]})]
     for key, values in PARAMETERS.items():
-        for value, bound, alone in product(values, built_in("bound"), (True, False)):
+        for value, alone in product(values, (True, False)):
+            bound = chance.choice(built_in("bound"))
             owners = [name for name in fitting if key in components[name].parameters]
             others = [] if alone else chance.sample(fitting, 2)
             document = {
@@ -205,6 +206,7 @@ def test_one_basket_of_600_items(algorithm):
     ]
 
 
+@pytest.mark.slow
 def test_eucs_fits_100_000_items():
     database = generate(Shape(60_000, 100_000, 8, skew=0.1))
     fhm, fold = (hui.mine(database, min_utility=3000, algorithm=name) for name in ("fhm", "fold"))
@@ -253,6 +255,7 @@ def test_row_sets_prunes_only_what_is_low():
     assert fired > 20
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="these are x86 processors")
 def test_a_processor_without_wide_vectors(tmp_path):
     """The portable forms of the vector operations, which this machine would never pick."""

@@ -104,7 +104,7 @@ def test_the_rows_of_utility_lists_add_up(structure):
         for row in node.rows:
             utility, support = utility + row.utility, support + row.weight
             gains += row.remaining - np.maximum(row.utilities, 0).sum()
-        hui.count(node, WRONG, (utility != node.utility) + (support != node.support) + (gains != 0))
+        hui.count(node, WRONG, (utility != node.utility) + (support != node.support) + abs(gains))
         for index, row in enumerate(node.transaction_rows):
             hui.count(node, WRONG, row.transaction != node.transactions[index])
         return False
@@ -167,7 +167,7 @@ def test_a_search_may_name_its_itemsets():
             continue
         found = hui.mine(case.transactions, algorithm=algorithm, advice=False, **query)
         assert list(found) == brute_force_query(case.transactions, **query)
-    with pytest.raises(hui.InputError, match="cannot do --closed"):
+    with pytest.raises(hui.InputError, match="cannot do closed=True"):
         hui.mine(DATA, algorithm=algorithm, closed=True)
 
 

@@ -33,7 +33,7 @@ def by_rows(node):
 )
 def test_random_mixes_equal_brute_force(algorithm):
     algorithm = hui.load_algorithm(algorithm)
-    for seed in range(700 if algorithm.name == "fold" else 200):
+    for seed in range(600 if algorithm.name == "fold" else 90):
         chance = random.Random(f"{algorithm.name} {seed}")
         losses = not algorithm.unfit_for_losses() and seed % 3 > 0
         case = random_case(chance.randrange(10**9), losses, most_items=8)

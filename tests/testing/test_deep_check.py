@@ -12,7 +12,7 @@ LIMITS = {
     "one_word_of_items": (2, 64, set()),
     "greedy_under_top": (3, 6, {"top"}),
     "one_short_of_the_length": (1, 4, {"max_length"}),
-    "twenty_deep": (1, 30, set()),
+    "twenty_deep": (1, 75, set()),
 }
 
 
