@@ -37,12 +37,16 @@ if TYPE_CHECKING:
     from hui_framework.verbs.convert import convert
     from hui_framework.verbs.describe import describe
     from hui_framework.verbs.explain import explain
+    from hui_framework.verbs.shop.bundles import bundles
+    from hui_framework.verbs.shop.leaders import leaders
+    from hui_framework.verbs.shop.offers import offers
 else:
     # Mining needs none of these, so each is imported on its first use.
     _HOMES = {
         "compare": "experiments.compare",
         **dict.fromkeys(("check", "trace"), "testing"),
         **{name: f"verbs.{name}" for name in ("convert", "describe", "explain")},
+        **{name: f"verbs.shop.{name}" for name in ("bundles", "offers", "leaders")},
     }
 
     def __getattr__(name):
@@ -69,6 +73,7 @@ __all__ = [
     "Row",
     "borrow",
     "bound",
+    "bundles",
     "check",
     "compare",
     "convert",
@@ -79,10 +84,12 @@ __all__ = [
     "holds",
     "hookimpl",
     "keep",
+    "leaders",
     "load_algorithm",
     "measure",
     "mine",
     "offer_later",
+    "offers",
     "order",
     "pruning",
     "read",

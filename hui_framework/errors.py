@@ -11,7 +11,7 @@ _REFUSALS = ("can't start new thread", "failed to map segment", "Failed to launc
 _OPTION = r"--([a-z]+(?:-[a-z]+)*)"
 _VALUE = r"""'[^']*'|"[^"]*"|\d(?:[\d.]*\d)?%?|[A-Z]+\b|[.,](?= or|$)"""
 _FLAGS: tuple[str, ...] = ("closed", "maximal", "minimal", "generators", "skyline")
-_FLAGS += ("stream", "debug", "skip-bad-rows", "ablate")
+_FLAGS += ("stream", "debug", "skip-bad-rows", "ablate", "count", "wide", "no-header")
 
 
 def in_keywords(message: str) -> str:

@@ -15,7 +15,7 @@ import pluggy
 
 if TYPE_CHECKING:
     from hui_framework.compose.components import Rule, Search, Structure, Threshold
-    from hui_framework.io.formats import Format, TableReader
+    from hui_framework.io.formats import Format, Layout, TableReader
 
 PROJECT = "hui"  # also the entry-point group
 
@@ -101,6 +101,15 @@ def hui_readers() -> Iterable[TableReader]:
     """Return a `kit.TableReader` for each format that sales tables can be read from.
 
     The reader is chosen by a file's extension.
+    """
+    return ()
+
+
+@hookspec
+def hui_layouts() -> Iterable[Layout]:
+    """Return a `kit.Layout` for each program whose export should need no options.
+
+    A table that has all of a layout's columns is read by it.
     """
     return ()
 

@@ -17,6 +17,7 @@ from hui_framework.data.bitmaps import (
     place_of,
     rarest_of,
 )
+from hui_framework.data.chance import LONGEST_JUDGED, Chance, chance_of, expected_support, room_for
 from hui_framework.data.containment import contained_rows, containing_rows
 from hui_framework.data.itemsets import Itemsets
 from hui_framework.data.limits import require_sane_unpacking
@@ -75,9 +76,11 @@ from hui_framework.engine.tallies import reason
 from hui_framework.engine.watching import Watching
 from hui_framework.engine.workers import Workspace
 from hui_framework.errors import count_of, is_out_of_memory, suggest
+from hui_framework.io.captions import Caption, caption_of, shown_cells
 from hui_framework.io.formats import (
     FORMULA_GUARD,
     Format,
+    Layout,
     Sheet,
     TableOptions,
     TableReader,
@@ -87,7 +90,7 @@ from hui_framework.io.result_layout import rounded
 from hui_framework.io.sources import Source, padded
 from hui_framework.io.text import LineFormat, printable, separator_for
 from hui_framework.jit.primitives import bit_length, count_ones, lowest_one
-from hui_framework.sales.headers import CONVERTED_NAMES, HEADER_ROWS, header_row
+from hui_framework.sales.headers import CONVERTED_NAMES, HEADER_ROWS, header_row, require_names
 from hui_framework.sales.python_cells import mixed_column
 from hui_framework.support.arguments import UNLIMITED
 from hui_framework.support.files import scratch_folder
@@ -99,6 +102,7 @@ __all__ = [
     "FORMULA_GUARD",
     "HEADER_ROWS",
     "LOCAL_UTILITY",
+    "LONGEST_JUDGED",
     "POSITIVE_UTILITY",
     "REMAINING",
     "ROWS",
@@ -110,10 +114,13 @@ __all__ = [
     "Bitmaps",
     "Branch",
     "Buffer",
+    "Caption",
+    "Chance",
     "Choosing",
     "Format",
     "Guessing",
     "Itemsets",
+    "Layout",
     "LineFormat",
     "PortableWalker",
     "Query",
@@ -142,6 +149,8 @@ __all__ = [
     "bit_length",
     "bitmaps_of",
     "build_bitmaps",
+    "caption_of",
+    "chance_of",
     "clear_marks",
     "contained_rows",
     "containing_rows",
@@ -153,6 +162,7 @@ __all__ = [
     "current_marks",
     "drop_candidate",
     "end_row",
+    "expected_support",
     "find_between",
     "find_cell",
     "frame_rows",
@@ -181,7 +191,9 @@ __all__ = [
     "reason",
     "report_itemset",
     "report_with_all",
+    "require_names",
     "require_sane_unpacking",
+    "room_for",
     "rounded",
     "rows_ahead",
     "scratch_folder",
@@ -190,6 +202,7 @@ __all__ = [
     "set_item",
     "set_row",
     "should_pause",
+    "shown_cells",
     "sink_into_heap",
     "sort_distinct",
     "steps",

@@ -7,6 +7,7 @@ import click
 
 from hui_framework.cli.options import (
     FILE,
+    Grouped,
     algorithm_option,
     plugin_option,
     query_options,
@@ -14,11 +15,12 @@ from hui_framework.cli.options import (
     table_options,
 )
 from hui_framework.errors import InputError
+from hui_framework.io.formats import files_among
 from hui_framework.io.paths import input_files
 from hui_framework.runs.output import require_writable, writing
 
 
-@click.command()
+@click.command(cls=Grouped)
 @click.argument("target", metavar="FILE.py|FILE.yaml|NAME")
 @click.option("--cases", type=click.IntRange(1), help="Small databases to try.  [default: 1000]")
 @click.option("--seed", default=0, help="Try other databases.")
@@ -37,7 +39,7 @@ def check(target: str, cases: int | None, data: tuple[str, ...], **options: Any)
     return 0 if all(verdict.passed for verdict in verdicts) else 1
 
 
-@click.command()
+@click.command(cls=Grouped)
 @click.argument("data", nargs=-1, required=True)
 @algorithm_option
 @click.option("--min-utility", metavar="N|P%", help="The least utility to report.")
@@ -55,7 +57,7 @@ def trace(data: tuple[str, ...], output: Path | None, **options: Any) -> None:
     if suffix not in (".txt", ".svg"):
         raise InputError(f"A trace is written as .txt or .svg, not as {suffix!r}.")
     require_writable(
-        output, input_files(data, options["algorithm"], options["plugins"], options["profits"])
+        output, input_files(data, options["algorithm"], options["plugins"], files_among(options))
     )
     tree = trace(data, **options)
     with writing(output) as file:

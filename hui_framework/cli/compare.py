@@ -8,6 +8,7 @@ import click
 from hui_framework.cli import terminal
 from hui_framework.cli.options import (
     FILE,
+    Grouped,
     plugin_option,
     query_options,
     scheduler_option,
@@ -19,7 +20,9 @@ from hui_framework.errors import count_of
 from hui_framework.experiments import compare as comparing
 
 
-@click.command(epilog=f"The studies that come with hui: {', '.join(comparing.studies())}.")
+@click.command(
+    cls=Grouped, epilog=f"The studies that come with hui: {', '.join(comparing.studies())}."
+)
 @click.argument("data", nargs=-1, required=True, metavar="DATA...|EXPERIMENT.yaml|STUDY")
 @click.option(
     "-a",

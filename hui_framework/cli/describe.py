@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
-from hui_framework.cli.options import table_options, threads_option
+from hui_framework.cli.options import Grouped, table_options, threads_option
 from hui_framework.verbs import describe as describing
 
 
-@click.command()
+@click.command(cls=Grouped)
 @click.argument("data", nargs=-1, required=True)
 @click.option(
     "--time-limit",

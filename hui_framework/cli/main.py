@@ -18,6 +18,7 @@ from hui_framework.support.notices import log, message_of
 _MODULES = {  # by command
     **{name: name for name in ("mine", "describe", "new", "compare", "generate")},
     **dict.fromkeys(("explain", "convert"), "sales"),
+    **dict.fromkeys(("bundles", "offers", "leaders"), "shop"),
     **dict.fromkeys(("algorithms", "plugins"), "listing"),
     **dict.fromkeys(("check", "trace"), "checking"),
 }

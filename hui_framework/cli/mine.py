@@ -11,6 +11,7 @@ import click
 from hui_framework.cli import terminal, watchdog
 from hui_framework.cli.options import (
     FILE,
+    Grouped,
     algorithm_option,
     plugin_option,
     query_options,
@@ -22,13 +23,14 @@ from hui_framework.cli.options import (
 from hui_framework.data.query import DEFAULT_TOP
 from hui_framework.engine.answering import DEFAULT_MAX_RESULTS, Progress
 from hui_framework.errors import InputError
+from hui_framework.io.formats import files_among
 from hui_framework.io.paths import input_files
 from hui_framework.runs.budget import Budget
 from hui_framework.runs.output import Output, require_writable, writing
 from hui_framework.verbs import mine as mining
 
 
-@click.command()
+@click.command(cls=Grouped)
 @click.argument("data", nargs=-1, required=True)
 @algorithm_option
 @click.option(
@@ -80,7 +82,7 @@ def mine(
     on_screen = output is None and sys.stdout.isatty()
     as_table = format == "table" or (on_screen and not format and not options["stream"])
     if stats:
-        inputs = input_files(data, options["algorithm"], options["plugins"], options["profits"])
+        inputs = input_files(data, options["algorithm"], options["plugins"], files_among(options))
         require_writable(_file(stats), [*inputs, output])
     with terminal.progress_bar(not options["debug"] and (as_table or not on_screen)) as show:
 

@@ -24,15 +24,21 @@ def say(message: str) -> None:
 def print_table(
     headers: Sequence[str], rows: Iterable[Sequence[str]], numbers: range = range(0)
 ) -> None:
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else 160
-    print(format_table(headers, rows, numbers, width), flush=True)
+    print(format_table(headers, rows, numbers, width()), flush=True)
+
+
+def width() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else 160
 
 
 def print_result(result: Result) -> None:
     shown = list(result[:MOST_ROWS])
     separator = separator_for([item for itemset in shown for item in itemset.items])
     names, numbers = result.shown_numbers(MOST_ROWS)
-    rows = ([*cells, separator.join(one.items)] for one, cells in zip(shown, numbers, strict=True))
+    rows = (
+        [*cells, result.shown_items(one, separator)]
+        for one, cells in zip(shown, numbers, strict=True)
+    )
     if len(result):
         items = "items (approximate)" if result.approximate else "items"
         print_table((*names, items), rows, range(len(names)))

@@ -17,15 +17,17 @@ from hui_framework.cluster.pieces import Weights
 from hui_framework.cluster.shuffle import Shuffle
 from hui_framework.data.database import Catalog
 from hui_framework.data.limits import LARGEST_TOTAL, require_few_items, too_large
-from hui_framework.io.formats import TableOptions
+from hui_framework.errors import InputError
+from hui_framework.io.formats import ANY_DATE, TableOptions, option_name
 from hui_framework.io.paths import name_of, sources_of
 from hui_framework.io.sources import PathLike
 from hui_framework.runs.reading import open_sheet
-from hui_framework.sales.item_names import LabelCounts, name_items
+from hui_framework.sales.item_names import LabelCounts, codes_by_item, name_items
 from hui_framework.sales.joining import require_one_currency
 from hui_framework.sales.profits import read_profits
 from hui_framework.sales.roles import with_roles
 from hui_framework.sales.tables import require_lines
+from hui_framework.support.arguments import is_given
 from hui_framework.support.notices import notice
 
 BASE_BYTES = 300 * 10**6  # a worker's libraries
@@ -33,6 +35,16 @@ _USABLE = 0.7  # of a worker's limit, after what Dask holds and a margin
 _BYTES_FOR_LINE = 100  # at the peak, in reading a piece or in searching one
 _PIECE_LINES = range(200_000, 16_000_000)
 _SUMMED_AT_ONCE = 8
+_NEED_ONE_MACHINE = (
+    "products",
+    "where",
+    "wide",
+    "no_header",
+    "taxonomy",
+    "levels",
+    "date",
+    "customer",
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -50,6 +62,13 @@ class Partitioned(Catalog):
 
 
 def read_partitioned(cluster: Cluster, paths: list[PathLike], options: TableOptions) -> Partitioned:
+    for key in (key for key in _NEED_ONE_MACHINE if is_given(getattr(options, key))):
+        if getattr(options, key) is not ANY_DATE:
+            raise InputError(
+                f"{option_name(key)} does not work on partitioned data. Mine it on one machine, or "
+                "write one file with `hui convert` first."
+            )
+    options = replace(options, date=None)
     source, files = name_of(paths), list(_files(cluster, paths, options))
     total = sum(file.row_count for file in files)
     piece_lines = lines_in_piece(cluster, total)
@@ -80,6 +99,7 @@ def read_partitioned(cluster: Cluster, paths: list[PathLike], options: TableOpti
         losses=weights.losses,
         source=source,
         aliases=aliases,
+        codes=codes_by_item(aliases),
         buckets=buckets,
         piece_lines=piece_lines,
         weights=weights,

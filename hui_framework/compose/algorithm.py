@@ -219,7 +219,11 @@ class Algorithm:
         def fits(rule: Rule, is_own: bool) -> bool:
             # These report itemsets themselves, past the rules that decide what is a result.
             if rule.moment == "shortcut":
-                return is_exact and takes_shortcuts and not (is_own and query.is_condensed)
+                return (
+                    is_exact
+                    and takes_shortcuts
+                    and not (is_own and (query.is_condensed or query.is_cross_level))
+                )
             if rule.moment == "frame" and rule.scope == "item" and not is_own:
                 return is_exact
             return rule.is_compiled and rule.kind != "measure"

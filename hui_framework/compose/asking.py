@@ -18,6 +18,7 @@ from hui_framework.data.query import (
     Level,
     Query,
     as_labels,
+    item_groups,
     item_numbers,
 )
 from hui_framework.errors import InputError, count_of
@@ -28,9 +29,10 @@ Limits: TypeAlias = Mapping[Any, Any] | Iterable[str] | None  # {"bond": 0.3}, o
 SHAPES = ("closed", "maximal", "minimal", "generators", "skyline")
 QUERY_OPTIONS = (
     *("min_utility", "top", "min_support", "min_length", "max_length", "include", "exclude"),
-    *("at_least", "at_most", "rank", "show", *SHAPES),
+    *("include_any", "at_least", "at_most", "rank", "show", *SHAPES),
 )
 _LARGEST = 2**63 - 1
+_MOST_GROUPS = 62  # they are bits of a word
 
 
 def measures_among(options: Mapping[str, Any]) -> list[Measure]:
@@ -52,6 +54,7 @@ def parse_query(
     max_length: int | None = None,
     include: Any = (),
     exclude: Any = (),
+    include_any: Any = (),
     at_least: Limits = None,
     at_most: Limits = None,
     rank: Any = None,
@@ -87,7 +90,13 @@ def parse_query(
         raise InputError(f"Give --{chosen[0]} or --{chosen[1]}, not both.")
 
     def for_data(database: Catalog) -> Query:
-        required = tuple(dict.fromkeys(item_numbers(database, included, "--include")))
+        groups = item_groups(database, included, "--include")
+        groups += filter(None, [item_numbers(database, as_labels(include_any), "--include-any")])
+        if len(groups := list(dict.fromkeys(groups))) > _MOST_GROUPS + sum(
+            len(one) == 1 for one in groups
+        ):
+            raise InputError(f"--include takes at most {_MOST_GROUPS} names of several items.")
+        required = tuple(group[0] for group in groups if len(group) == 1)
         banned = item_numbers(database, excluded, "--exclude")
         if both := set(required) & set(banned):
             name = database.labels[min(both)]
@@ -97,6 +106,8 @@ def parse_query(
             threshold=utility.threshold(database) if utility else 1,
             min_support=support.least(len(database)),
             include=required,
+            include_any=tuple(group for group in groups if len(group) > 1),
+            is_cross_level=database.parents is not None,
             exclude=banned,
             measures=tuple(_scaled(measure, database.places) for measure in measures),
         )

@@ -17,11 +17,11 @@ import hui_framework.hookspecs as hookspecs
 from hui_framework.compose.components import Component, Measure, Rule
 from hui_framework.compose.plugin_files import load_plugin_file
 from hui_framework.errors import HuiError, InputError, plugin_failure, suggest
-from hui_framework.io.formats import Format, TableReader
+from hui_framework.io.formats import Format, Layout, TableReader
 from hui_framework.support.pandas_gate import open_gate
 
 PluginSource: TypeAlias = Component | types.ModuleType | str | os.PathLike[str]
-Extra: TypeAlias = Path | TableReader | Format  # an algorithm, or a file format
+Extra: TypeAlias = Path | TableReader | Format | Layout  # an algorithm, or a file format
 
 BUILT_IN = "hui-framework"  # the package
 # Algorithms in SPMF and PAMI, and queries here.
@@ -76,7 +76,8 @@ def offerings(plugin: object) -> tuple[list[Component], list[Extra]]:
                 components.append(component)
     components += [rule for rules in manager.hook.hui_query_rules() for rule in rules]
     extras: list[Extra] = [Path(path) for paths in manager.hook.hui_algorithms() for path in paths]
-    for offered in (*manager.hook.hui_readers(), *manager.hook.hui_writers()):
+    hooks = manager.hook
+    for offered in (*hooks.hui_readers(), *hooks.hui_writers(), *hooks.hui_layouts()):
         extras += offered
     return components, extras
 
@@ -104,6 +105,7 @@ class Registry:
         self.algorithms: dict[str, Path] = {}
         self.readers: dict[str, TableReader] = {}
         self.formats: dict[str, Format] = {}
+        self.layouts: dict[str, Layout] = {}
         self.broken: dict[str, str] = {}  # by package: why it did not load
         self.clashes: dict[tuple[bool, str], str] = {}  # by (is it an algorithm, name)
         self.brought: dict[
@@ -170,6 +172,9 @@ class Registry:
                     self.clashes[True, extra.stem] = f"{first} and {extra}"
                 continue
             known: dict[str, Any] = self.formats if isinstance(extra, Format) else self.readers
+            if isinstance(extra, Layout):
+                self.layouts[extra.name] = extra
+                continue
             if known.setdefault(extra.name, extra) is not extra:
                 raise InputError(f"The format '{extra.name}' is taken twice.")
 

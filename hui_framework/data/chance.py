@@ -1,41 +1,130 @@
 """What chance would give, judged among baskets of like size. Large baskets hold everything."""
 
 import math
-from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from hui_framework.jit import Array
+from hui_framework.data.bitmaps import Bitmaps, RowBits, build_bitmaps, copy_holders, keep_holders
+from hui_framework.data.database import Database
+from hui_framework.data.selection import select
+from hui_framework.jit import Array, Float64s, Int32s, Int64s, Record, kernel
+from hui_framework.jit.primitives import (
+    address_of,
+    bit_length,
+    bits_float,
+    count_ones,
+    float_bits,
+    size_of,
+    span_at,
+)
 
-PAYS, DOES_NOT_PAY, CANNOT_TELL = "pays", "does not pay", "cannot tell"
 LONGEST_JUDGED = 16  # items: every way to split a bundle is tried
-
-_GROWTH = 1.3  # from one class of sizes to the next
-_FEWEST_ORDERS = 10
-_LEAST_MATCHED = 0.8  # of an item's orders
+GROWTH = 1.3  # from one class of sizes to the next
 
 
-def size_classes(sizes: Array) -> Array:
+def size_classes(sizes: Array, growth: float = GROWTH) -> Array:
     """0 for no items. Each of the first six sizes has a class of its own."""
-    classes = np.log(np.maximum(sizes, 1)) / math.log(_GROWTH)
+    classes = np.log(np.maximum(sizes, 1)) / math.log(growth)
     return np.where(sizes > 0, classes.astype(np.int64) + 1, 0)
 
 
-def expected_support(held: Array, length: int, sizes: Array) -> float:
-    """The most that two independent parts of a bundle would give, over all ways to split it.
+def classes_of(data: Database) -> Array:
+    """By transaction, numbered from 0: by its size, unless the data has a column "class"."""
+    classes = data.columns["class"] if "class" in data.columns else size_classes(data.sizes())
+    numbers: Array = (np.cumsum(np.bincount(classes) > 0) - 1)[classes]
+    return numbers
 
-    For each transaction, `held` has a bit for each of the bundle's items that it holds.
-    """
-    classes, whole = size_classes(sizes), 2**length - 1
-    counts = np.bincount(classes << length | held, minlength=(classes.max() + 1) << length)
-    counts = counts.reshape(-1, whole + 1)
-    for bit in range(length):  # from "exactly these items" to "at least these"
-        halves = counts.reshape(len(counts), -1, 2, 1 << bit)
-        halves[:, :, 0] += halves[:, :, 1]
-    if length == 1:
-        return float(counts[:, 1].sum())
-    together = counts / np.maximum(counts[:, :1], 1) * counts[:, ::-1]
-    return float(together.sum(axis=0)[1:whole].max())
+
+class Chance(Record):
+    """A database's transactions, class by class, as `expected_support` needs them."""
+
+    bitmaps: Bitmaps  # each class has whole words
+    class_of_word: Int32s
+    shares: Float64s  # by class: 1 over its number of transactions
+    supports: Int32s  # by item, and then by class
+
+
+_known: WeakKeyDictionary[Database, Chance] = WeakKeyDictionary()
+
+
+def chance_of(data: Database) -> Chance:
+    """It can serve as a `prepare` step, and is built once for each database."""
+    if data not in _known:
+        classes = classes_of(data)
+        sizes = np.bincount(classes)
+        ordered = select(data, np.argsort(classes.astype(np.int16), kind="stable"))
+        ends, supports = sizes.cumsum(), np.zeros((data.item_count, len(sizes)), np.int32)
+        for index, (first, end) in enumerate(zip(ends - sizes, ends, strict=True)):
+            items = ordered.items[ordered.starts[first] : ordered.starts[end]]
+            supports[:, index] = np.bincount(items, minlength=data.item_count)
+        padding = np.repeat(ends, -sizes % 64)  # empty rows
+        starts = np.insert(ordered.starts, padding, ordered.starts[padding])
+        _known[data] = Chance(
+            bitmaps=build_bitmaps(starts, ordered.items, data.item_count),
+            class_of_word=np.repeat(np.arange(len(sizes), dtype=np.int32), -(-sizes // 64)),
+            shares=1 / sizes,
+            supports=supports.ravel(),
+        )
+    return _known[data]
+
+
+def room_for(chance: Chance, length: int) -> int:
+    """How many 64-bit words `expected_support` works in, for so many items."""
+    return length * (size_of(RowBits) // 8 + 2 * chance.bitmaps.word_count + 2) + (
+        len(chance.shares) << length
+    )
+
+
+def expected_support(chance: Chance, items: Int32s, room: Int64s) -> float:
+    """The most that two independent parts of an itemset would give, over all ways to split it."""
+    classes, whole, most = len(chance.shares), (1 << len(items)) - 1, 0.0
+    counts, shares = room[: classes << len(items)], chance.shares
+    _count_subsets(chance, items, counts, room[len(counts) :])
+    for part in range(1, (whole + 1) >> 1):
+        one, other, together = counts[part * classes :], counts[(whole - part) * classes :], 0.0
+        for index in range(classes):
+            together += one[index] * other[index] * shares[index]
+        most = together if together > most else most
+    return most
+
+
+def _count_subsets(chance: Chance, items: Int32s, counts: Int64s, room: Int64s) -> None:
+    """By subset, as bits, and then by class: its transactions. The whole set is left out."""
+    length, classes, words = len(items), len(chance.shares), chance.bitmaps.word_count + 1
+    sets, room = span_at(address_of(room), length, RowBits), room[length * size_of(RowBits) // 8 :]
+    for depth in range(length):
+        sets[depth].words = room[2 * depth * words :]
+        sets[depth].indexes = span_at(address_of(room[(2 * depth + 1) * words :]), words, np.int32)
+    subset = depth = place = 0
+    while place < length or depth:
+        if place == length or depth == length - 1:
+            place, depth = bit_length(subset), depth - 1
+            subset -= 1 << (place - 1)
+            continue
+        subset, item = subset + (1 << place), items[place]
+        own, rows = counts[subset * classes : (subset + 1) * classes], sets[depth]
+        for index in range(classes):
+            own[index] = 0 if depth else chance.supports[item * classes + index]
+        if depth:
+            keep_holders(chance.bitmaps, sets[depth - 1], item, rows)
+            for index in range(rows.count):
+                own[chance.class_of_word[rows.indexes[index]]] += count_ones(rows.words[index])
+        elif length > 2 and place < length - 1:
+            copy_holders(chance.bitmaps, item, rows)
+        depth, place = depth + 1, place + 1
+
+
+@kernel
+def _expected_bits(chance: Chance, items: Int32s, room: Int64s) -> int:
+    return float_bits(expected_support(chance, items, room))
+
+
+def expected_in(data: Database, items: Array) -> float:
+    """`expected_support`, from Python, for 2 to `LONGEST_JUDGED` items."""
+    chance = chance_of(data)
+    room = np.empty(room_for(chance, len(items)), np.int64)
+    return bits_float(_expected_bits(chance, np.array(items, np.int32), room))
 
 
 def poisson_tail(count: int, mean: float) -> float:
@@ -47,39 +136,32 @@ def poisson_tail(count: int, mean: float) -> float:
     return first * (1 + float(later.sum()))
 
 
-@dataclass(frozen=True)
-class Uplift:
-    """What the rest of an item's orders earns beyond like orders, with a 95% interval."""
+class ChanceTest:
+    """Whether chance would give an excess, anywhere among all the itemsets of that length."""
 
-    value: float
-    margin: float  # infinite with too few orders to judge
+    def __init__(self, item_count: int, significance: float) -> None:
+        self._items, self._significance = item_count, significance
 
-    def verdict(self, loss: float) -> str:
-        if self.value - self.margin > loss:
-            return PAYS
-        return DOES_NOT_PAY if self.value + self.margin < loss else CANNOT_TELL
+    def _level(self, length: int) -> float:
+        possible = max(math.comb(self._items, length), 1)
+        return self._significance / possible if self._significance < 1 else 1.0
 
+    def passes(self, supports: Array, expected: Array, lengths: Array) -> Array:
+        levels = np.array([self._level(length) for length in range(lengths.max(initial=0) + 1)])
+        distinct, place = np.unique(supports, return_inverse=True)
+        factorials = np.array([math.lgamma(count + 1) for count in distinct.tolist()])[place]
+        # The tail lies between its first term and a geometric series of that.
+        first = np.exp(supports * np.log(expected) - expected - factorials)
+        ratio, level = np.minimum(expected / (supports + 1), 1), levels[lengths]
+        is_past: Array = (first <= level * (1 - ratio)) | (level == 1)
+        for at in np.flatnonzero(~is_past & (first <= level)):
+            is_past[at] = poisson_tail(int(supports[at]), expected[at]) <= level[at]
+        return is_past
 
-def uplift(has_item: Array, rest: Array, other_lines: Array) -> Uplift:
-    """Each array is by transaction. `rest` is what its `other_lines` earn."""
-    classes = size_classes(other_lines)
-
-    def total(values: Array | bool, among: Array) -> Array:
-        return np.bincount(classes, values * among)
-
-    own_count, peer_count = total(True, has_item), total(True, ~has_item)
-    is_matched = peer_count > 1
-    is_matched[0] = True  # with no other line, there is nothing to compare
-    # By the line, as the orders of a class that hold any one item are among its larger ones.
-    peer_lines = np.maximum(total(other_lines, ~has_item), 1)
-    excess = rest - (total(rest, ~has_item) / peer_lines)[classes] * other_lines
-    value = float(total(excess, has_item)[is_matched].sum())
-    matched = int(own_count[is_matched].sum())
-    if matched < max(_FEWEST_ORDERS, _LEAST_MATCHED * own_count.sum()):
-        return Uplift(value, math.inf)
-    peer_variance = (total(excess**2, ~has_item) / np.maximum(peer_count - 1, 1))[is_matched]
-    own = excess[has_item & is_matched[classes]]
-    # Sales have long tails. A few orders may miss theirs, or rest on one, so take the wider spread.
-    variance = max(matched * float(own.var(ddof=1)), float(own_count[is_matched] @ peer_variance))
-    variance += float((own_count**2 / np.maximum(peer_count, 1))[is_matched] @ peer_variance)
-    return Uplift(value, (1.96 + 2.7 / (matched - 1)) * math.sqrt(variance))  # near Student's t
+    def least_support(self, orders: int, lengths: range) -> int:
+        """No rarer itemset can pass: each of its parts is at least as frequent as itself."""
+        level = max(map(self._level, lengths))
+        counts = (
+            count for count in range(1, orders) if poisson_tail(count, count**2 / orders) <= level
+        )
+        return next(counts, orders + 1)

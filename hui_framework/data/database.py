@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from decimal import Decimal
 from itertools import pairwise
 from typing import Any
@@ -11,6 +12,8 @@ import numpy as np
 
 from hui_framework.errors import InputError
 from hui_framework.jit import Array
+
+EPOCH = date(1970, 1, 1)  # the column "date" counts days from here
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -27,6 +30,9 @@ class Catalog(ABC):
     losses: int  # the size of the sum of the negative ones
     source: str
     aliases: Mapping[str, int] = field(default_factory=dict)  # the codes that labels replace
+    codes: Sequence[str] | None = None  # by item, if --label gave them names
+    about: Mapping[str, str] = field(default_factory=dict)  # how it was read, for a report
+    parents: Array | None = None  # with a taxonomy, by item: its category, or -1
 
     @abstractmethod
     def __len__(self) -> int:
@@ -53,6 +59,7 @@ class Database(Catalog):
     utilities: Array  # int64
     transaction_ids: Any = None  # from a table: an Arrow array
     columns: Mapping[str, Array] = field(default_factory=dict)  # a number for each transaction
+    period_names: Mapping[int, str] = field(default_factory=dict)  # by their numbers there
 
     def __post_init__(self) -> None:
         for array in (self.starts, self.items, self.utilities):
@@ -93,7 +100,24 @@ class Database(Catalog):
 
     def transaction_gains(self) -> Array:
         """By transaction: the sum of its positive utilities."""
-        return self.row_sums(np.maximum(self.utilities, 0) if self.losses else self.utilities)
+        gains = np.maximum(self.utilities, 0) if self.losses else self.utilities
+        return self.row_sums(gains if self.parents is None else gains * self._is_line())
+
+    def sizes(self) -> Array:
+        """By transaction: how many items it has, categories aside."""
+        return np.diff(self.starts) if self.parents is None else self.row_sums(self._is_line())
+
+    def _is_line(self) -> Array:
+        is_sold = np.ones(self.item_count + 1, bool)
+        is_sold[self.parents] = False
+        found: Array = is_sold[self.items]
+        return found
+
+    def require_no_taxonomy(self, what: str) -> None:
+        if self.parents is not None:
+            raise InputError(
+                f"{what} cannot use --taxonomy or --levels. Name one level's column as --item."
+            )
 
     def row_sums(self, values: Array) -> Array:
         """A value for each cell, summed by transaction."""

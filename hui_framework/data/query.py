@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
@@ -11,7 +12,7 @@ from typing import Any, TypeAlias
 
 from hui_framework.data.database import Catalog
 from hui_framework.errors import InputError
-from hui_framework.support.arguments import UNLIMITED
+from hui_framework.support.arguments import UNLIMITED, wildcard_pattern
 
 Amount: TypeAlias = int | float | Decimal | str
 
@@ -72,6 +73,8 @@ class Query:
         min_length: The fewest items that it must have.
         max_length: The most items that it may have, or `UNLIMITED`.
         include: The items that it must hold.
+        include_any: Groups of items, of each of which it must hold at least one.
+        is_cross_level: Whether the data has categories, which must not meet their own items.
         exclude: The items that it must not hold.
         closed: Whether only closed itemsets are wanted.
         maximal: Whether only maximal itemsets are wanted.
@@ -99,6 +102,8 @@ class Query:
     measures: tuple[AskedMeasure, ...] = ()
     rank: str | None = None
     is_filtered: bool = False
+    include_any: tuple[tuple[int, ...], ...] = ()
+    is_cross_level: bool = False
     is_lenient: bool = field(default=False, compare=False)
 
     @property
@@ -109,9 +114,9 @@ class Query:
     def is_condensed(self) -> bool:
         """Whether the search may pass over what is not closed, as every maximal itemset is.
 
-        It may not under a limit on a measure, which the superset could miss.
+        It may not under a limit on a measure or with categories, where a superset can be barred.
         """
-        return (self.closed or self.maximal) and not self.limits_measures
+        return (self.closed or self.maximal) and not (self.limits_measures or self.is_cross_level)
 
     @property
     def can_rise(self) -> bool:
@@ -129,17 +134,44 @@ def as_labels(given: Any) -> list[str]:
     return list(dict.fromkeys(map(str, given if several else [] if given is None else [given])))
 
 
-def item_numbers(database: Catalog, labels: Sequence[str], option: str) -> tuple[int, ...]:
+def item_groups(database: Catalog, labels: Sequence[str], option: str) -> list[tuple[int, ...]]:
+    """For each label, code, shared name or pattern with * and ?, the items that it stands for."""
     number_of = {label: number for number, label in enumerate(database.labels)} if labels else {}
     number_of = {**database.aliases, **number_of}
-    for label in labels:
-        if label not in number_of:
-            import difflib
 
-            folded = {known.casefold(): known for known in number_of}
-            near = difflib.get_close_matches(label.casefold(), folded, cutoff=0.5)
-            near += [known for known in folded if label.casefold() in known][:3]
-            names = [repr(folded[name]) for name in list(dict.fromkeys(near))[:3]]
-            advice = f" Did you mean {' or '.join(names)}?" if names else ""
+    def group(label: str) -> tuple[int, ...]:
+        if label in number_of:
+            return (number_of[label],)
+        names = [*number_of.items(), *_shared_names(database)]
+        is_meant = re.compile(wildcard_pattern(label), re.I | re.S).fullmatch
+        is_pattern = "*" in label or "?" in label
+        found = {item for name, item in names if (is_meant(name) if is_pattern else name == label)}
+        if not found:
+            advice = _nearest(label, number_of)
             raise InputError(f"{option}: {database.source} has no item {label!r}.{advice}")
-    return tuple(number_of[label] for label in labels)
+        return tuple(sorted(found))
+
+    return list(map(group, labels))
+
+
+def _shared_names(database: Catalog) -> Iterator[tuple[str, int]]:
+    """Items of one name have their codes after it."""
+    for code, item in database.aliases.items():
+        if (label := database.labels[item]).endswith(f" ({code})"):
+            yield label.removesuffix(f" ({code})"), item
+
+
+def _nearest(label: str, names: Iterable[str]) -> str:
+    import difflib
+
+    folded = {known.casefold(): known for known in names}
+    near = difflib.get_close_matches(label.casefold(), folded, cutoff=0.5)
+    near += [known for known in folded if label.casefold() in known][:3]
+    shown = [repr(folded[name]) for name in list(dict.fromkeys(near))[:3]]
+    return f" Did you mean {' or '.join(shown)}?" if shown else ""
+
+
+def item_numbers(database: Catalog, labels: Sequence[str], option: str) -> tuple[int, ...]:
+    """All the items that some labels stand for, each once."""
+    groups = item_groups(database, labels, option)
+    return tuple(dict.fromkeys(item for group in groups for item in group))

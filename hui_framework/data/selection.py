@@ -84,13 +84,21 @@ def select(
     )
 
 
-def holding(database: Database, items: tuple[int, ...], threads: int = 1) -> Database:
-    """The others are left empty, so that every transaction keeps its number."""
-    if not items:
+def holding(
+    database: Database,
+    items: tuple[int, ...],
+    threads: int = 1,
+    groups: tuple[tuple[int, ...], ...] = (),
+) -> Database:
+    """The transactions that hold all the items, and one of each group.
+
+    The others are left empty, so that every transaction keeps its number.
+    """
+    if not items and not groups:
         return database
-    wanted = np.zeros(database.item_count, bool)
-    wanted[list(items)] = True
-    holds = count_marked(database, wanted, threads) == len(items)
+    holds, every = np.ones(len(database), bool), np.arange(database.item_count)
+    for some, least in ((items, len(items)), *((group, 1) for group in groups)):
+        holds &= count_marked(database, np.isin(every, some), threads) >= least
     selected = select(database, np.flatnonzero(holds), threads=threads)
     starts = selected.starts[np.concatenate([[0], holds.cumsum()])]
     return replace(

@@ -65,7 +65,9 @@ class AnyRun(Protocol):
 def local_runs(
     program: Program, database: Database, query: Query, threads: int
 ) -> Callable[[], Run]:
-    searched = holding(database, query.include, threads)
+    # A measure's pruning needs an itemset's true transactions, even before it has one of a group.
+    groups = () if query.measures or query.generators or query.skyline else query.include_any
+    searched = holding(database, query.include, threads, groups)
     return lambda: Run(program, searched, query, 1 if program.debug else threads, database)
 
 

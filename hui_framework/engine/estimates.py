@@ -64,7 +64,7 @@ def kth_single_item(totals: Mapping[str, Array], query: Query) -> int:
 def _single_items(totals: Mapping[str, Array], query: Query) -> Array:
     is_allowed = totals["support"] >= query.min_support
     is_allowed[list(query.exclude)] = False
-    is_allowed &= not (query.min_length > 1 or query.include or query.maximal)
+    is_allowed &= not (query.min_length > 1 or query.include or query.include_any or query.maximal)
     utilities: Array = totals["utility"][is_allowed]
     return utilities
 

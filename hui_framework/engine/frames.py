@@ -7,13 +7,16 @@ frame. Once arranged, it has a *position* of its own, and the frame never change
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hui_framework.compose.fields import FIELDS, ROW_LISTS
 from hui_framework.data.bitmaps import Bitmaps, RowBits
 from hui_framework.engine.memory import Arena, Buffer, copy_state, take
 from hui_framework.jit import Bytes, Int32s, Int64s, Lanes, Record, Records
 from hui_framework.jit.primitives import read_only, read_shared, record_at
+
+if TYPE_CHECKING:
+    from hui_framework.engine.node import Node
 
 # Bits of `frame.wanted`.
 UTILITY, SUPPORT, POSITIVE_UTILITY, REMAINING, SUBTREE_UTILITY, LOCAL_UTILITY, TWU, ROWS = (
@@ -290,9 +293,12 @@ def keep(frame: Frame, count: int, element: type[Any]) -> Any:
     return take(frame.worker.stack, count, element)
 
 
-def borrow(frame: Frame, count: int, element: type[Any]) -> Any:
-    """A span of `count` values of the type `element`. It lasts until the frame after `frame`."""
-    return take(frame.worker.scratch, count, element)
+def borrow(frame: Frame | Node, count: int, element: type[Any]) -> Any:
+    """A span of `count` values of the type `element`. It lasts until the frame after `frame`.
+
+    A measure passes its node, and the span then lasts until it returns.
+    """
+    return take(frame._worker.scratch, count, element)
 
 
 def note_borrowed(frame: Frame) -> Arena:

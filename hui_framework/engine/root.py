@@ -173,6 +173,11 @@ class RootBuilder:
         # Below the root, every sum is over transactions that share an item. So it lies between
         # minus the losses and that item's TWU.
         largest = max(int(self.totals["twu"].max()), database.losses)
+        if database.parents is not None:  # rows hold a line once for each level, and gain it once
+            largest = max(largest, -int(np.minimum(database.utilities, 0).sum()))
+            gain[:], twu = database.transaction_gains(), self.totals["twu"]
+            twu[:] = 0
+            np.add.at(twu, database.items, gain.repeat(np.diff(database.starts)))
         self.narrow = may_be_narrow and largest < 2**31 - 1
 
     def _summed(self, name: str) -> Array:

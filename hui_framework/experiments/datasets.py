@@ -43,6 +43,7 @@ def prepare(
     name: str, data: Any, fractions: list[float], scratch: Path, for_spmf: bool
 ) -> list[Dataset]:
     whole, datasets = read(data), []
+    whole.require_no_taxonomy("A comparison")
 
     def saved(database: Database) -> Path:
         path = scratch / f"{len(list(scratch.iterdir()))}.txt"

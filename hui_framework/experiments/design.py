@@ -21,6 +21,7 @@ from hui_framework.experiments.contestants import Contestant, contestants_of
 from hui_framework.experiments.datasets import Dataset
 from hui_framework.experiments.figure_layout import FigureLayout, figure_layout
 from hui_framework.experiments.processes import Limits
+from hui_framework.io.formats import FILE_OPTIONS
 from hui_framework.runs.reading import TABLE_OPTIONS, read
 from hui_framework.support.arguments import as_flag, as_list, is_given, size_in_bytes, whole_number
 from hui_framework.support.documents import ANYTHING, MAPPING, PATH, TEXT, validate
@@ -54,7 +55,7 @@ _KEYS: dict[str, tuple[type, ...]] = dict.fromkeys(DEFAULTS, ANYTHING) | {
 _DATA_KEYS: dict[str, tuple[type, ...]] = dict.fromkeys(
     ("name", *QUERY_OPTIONS, *TABLE_OPTIONS), ANYTHING
 )
-_DATA_KEYS |= {"file": PATH, "generate": MAPPING, "profits": PATH}
+_DATA_KEYS |= {"file": PATH, "generate": MAPPING} | dict.fromkeys(FILE_OPTIONS, PATH)
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,8 +173,7 @@ def _data_entry(entry: Any, folder: Path) -> tuple[str, Any, dict[str, Any]]:
             path = Path(entry["file"])
             name, data = path.name.split(".")[0], "-" if entry["file"] == "-" else folder / path
             table = {key: entry[key] for key in TABLE_OPTIONS if key in entry}
-            if "profits" in table:
-                table["profits"] = folder / table["profits"]
+            table |= {key: folder / table[key] for key in FILE_OPTIONS if key in table}
             data = read(data, **table) if table else data
         else:
             name, data = "generated", datasets.generated(entry["generate"])

@@ -1,7 +1,7 @@
 """What it takes to show itemsets, beyond the itemsets themselves."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from hui_framework.data.itemsets import Itemsets
@@ -16,6 +16,8 @@ class ResultLayout:
     approximate: bool = False
     measures: Sequence[AskedMeasure] = ()
     rank: str | None = None
+    codes: Sequence[str] | None = None  # by item, where the labels are names
+    settings: Mapping[str, str] = field(default_factory=dict)  # for a report
 
     def places_of(self, column: int) -> int:
         return self.places if self.measures[column].is_money else 0

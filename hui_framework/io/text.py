@@ -15,7 +15,8 @@ from hui_framework.support.lazy import cached_property
 from hui_framework.support.parallel import Spare
 
 _POINT, _ZERO = b".0"
-_HEAD, _BEFORE_UTILITY, _BEFORE_SUPPORT, _BEFORE_LENGTH, _TAIL, _FIRST_LABEL = range(6)
+_HEAD, _BEFORE_UTILITY, _BEFORE_SUPPORT, _BEFORE_LENGTH, _BEFORE_CODES, _TAIL = range(6)
+_FIRST_LABEL = 6
 _FEW_LABELS = 1000
 _NUMBERS = 64  # bytes: the most that the three numbers take
 
@@ -38,6 +39,8 @@ class LineFormat:
         before_measure: Takes a measure's name, and returns the text before its value. Without it,
             the format cannot hold measures.
         measure_heading: Takes a measure's name, and returns what it adds to the header.
+        around_codes: The text before and after the items' codes, where they have labels, and what
+            that adds to the header. Without it, no codes are written.
     """
 
     quote: Callable[[str], str]
@@ -52,11 +55,13 @@ class LineFormat:
     approximate_header: str = ""
     before_measure: Callable[[str], str] | None = None
     measure_heading: Callable[[str], str] = lambda _: ""
+    around_codes: tuple[str, str, str] | None = None
 
     def adapted(self, layout: ResultLayout) -> "LineFormat":
         """With the tail and the header that a result needs."""
         start = self.header.removesuffix("\n")
         headings = "".join(self.measure_heading(one.name) for _, one in self.further(layout))
+        headings += self.around_codes[2] if self.around_codes and layout.codes else ""
         header = self.approximate_header if layout.approximate else self.header
         tail = self.approximate * layout.approximate + self.tail
         return replace(self, tail=tail, header=header.replace(start, start + headings, 1))
@@ -85,6 +90,7 @@ class _Pieces(Record):
     letters: Bytes
     starts: Int64s
     short_labels: Int64s  # by item: up to 7 bytes, and their count in the top byte; or negative
+    first_code: int  # the codes follow the labels, if there are any
     separator_size: int
     places: int
 
@@ -97,8 +103,11 @@ class LineWriter:
     @cached_property
     def _pieces(self) -> tuple[_Pieces, Array, int]:
         line = self._line
-        texts = [line.head, line.before_utility, line.before_support, line.before_length, line.tail]
-        texts += [quoted + line.separator for quoted in map(line.quote, self._labels)]
+        codes = self._layout.codes or () if line.around_codes else ()
+        before, after, _ = line.around_codes if line.around_codes and codes else ("", "", "")
+        texts = [line.head, line.before_utility, line.before_support, line.before_length]
+        texts += [before, after + line.tail]
+        texts += [quoted + line.separator for quoted in map(line.quote, [*self._labels, *codes])]
         encoded = [text.encode("utf-8", "backslashreplace") for text in texts]
         sizes = np.fromiter(map(len, encoded), np.int64, len(encoded))
         short_labels = np.array(encoded[_FIRST_LABEL:], "S8").view(np.uint8).reshape(-1, 8)
@@ -107,6 +116,7 @@ class LineWriter:
             letters=np.frombuffer(b"".join(encoded) + bytes(8), np.uint8),
             starts=np.concatenate([[0], sizes.cumsum()]),
             short_labels=short_labels.view(np.int64).ravel(),
+            first_code=len(self._labels) * bool(codes),
             separator_size=len(line.separator.encode()),
             places=self._layout.places,
         )
@@ -120,12 +130,18 @@ class LineWriter:
             used = np.flatnonzero(own)
             own[used] = np.arange(len(used))
             self._unspent -= len(used) + len(own) // 256
-            labels = list(map(self._labels.__getitem__, used.tolist()))
-            few = LineWriter(self._line, replace(self._layout, labels=labels))
+            labels, codes = (
+                names and list(map(names.__getitem__, used.tolist()))
+                for names in (self._labels, self._layout.codes or [])
+            )
+            few = LineWriter(self._line, replace(self._layout, labels=labels, codes=codes))
             few._unspent, starts = 0, itemsets.starts - itemsets.starts[0]
             return few.encode(replace(itemsets, starts=starts, items=own[items]), spare)
         pieces, sizes, widest = self._pieces
-        names = widest * len(items) if widest <= 32 else int(sizes[_FIRST_LABEL:][items].sum())
+        names = sum(
+            widest * len(items) if widest <= 32 else int(sizes[_FIRST_LABEL + first :][items].sum())
+            for first in {0, pieces.first_code}
+        )
         fixed = int(sizes[:_FIRST_LABEL].sum()) + _NUMBERS
         values, ends = self._values(itemsets)
         room = names + fixed * len(itemsets) + len(values) + 8
@@ -223,36 +239,44 @@ def _format(
     text: Bytes,
 ) -> int:
     letters, bounds, places = pieces.letters, pieces.starts, pieces.places
-    labels, short_labels, separator = (
-        bounds[_FIRST_LABEL:],
-        pieces.short_labels,
-        pieces.separator_size,
-    )
+    labels, short_labels, first_code = bounds[_FIRST_LABEL:], pieces.short_labels, pieces.first_code
     head, before_utility = bounds[_HEAD], bounds[_BEFORE_UTILITY]
     before_support, before_length = bounds[_BEFORE_SUPPORT], bounds[_BEFORE_LENGTH]
-    tail, tail_end = bounds[_TAIL], labels[0]
-    at = 0
+    before_codes, tail, tail_end = bounds[_BEFORE_CODES], bounds[_TAIL], labels[0]
+    at, separator = 0, pieces.separator_size
     for index in range(len(utilities)):
+        own = items[starts[index] : starts[index + 1]]
         if head < before_utility:
             at = _put(letters, head, before_utility, text, at)
-        for item in items[starts[index] : starts[index + 1]]:
-            word = short_labels[item]
-            if word >= 0:
-                store_word(text, at, word)
-                at += word >> 56
-            else:
-                at = _put(letters, labels[item], labels[item + 1], text, at)
-        at = _put(letters, before_utility, before_support, text, at - separator)
+        at = _put_items(letters, labels, short_labels, own, text, at) - separator
+        at = _put(letters, before_utility, before_support, text, at)
         at = put_amount(text, at, utilities[index], places)
-        if before_support < tail:
+        if before_support < before_codes:
             at = _put(letters, before_support, before_length, text, at)
             at = _put_digits(text, at, supports[index])
-            if before_length < tail:
-                at = _put(letters, before_length, tail, text, at)
-                at = _put_digits(text, at, starts[index + 1] - starts[index])
+            if before_length < before_codes:
+                at = _put(letters, before_length, before_codes, text, at)
+                at = _put_digits(text, at, len(own))
         if len(value_starts):
             at = _put(values, value_starts[index], value_starts[index + 1], text, at)
+        if first_code:
+            at = _put(letters, before_codes, tail, text, at)
+            at = _put_items(letters, labels[first_code:], short_labels[first_code:], own, text, at)
+            at -= separator
         at = _put(letters, tail, tail_end, text, at)
+    return at
+
+
+def _put_items(
+    letters: Bytes, starts: Int64s, short: Int64s, items: Int32s, text: Bytes, at: int
+) -> int:
+    for item in items:
+        word = short[item]
+        if word >= 0:
+            store_word(text, at, word)
+            at += word >> 56
+        else:
+            at = _put(letters, starts[item], starts[item + 1], text, at)
     return at
 
 

@@ -1,13 +1,17 @@
-"""Lay out a table as plain text."""
+"""Lay out a table as plain text, or for a notebook."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
+from html import escape
 
 from hui_framework.io.text import printable
 
 
 def format_table(
-    headers: Sequence[str], rows: Iterable[Sequence[str]], numbers: range, width: int = 1000
+    headers: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    numbers: Container[int],
+    width: int = 1000,
 ) -> str:
     """The columns in `numbers` go to the right. The last one wraps. No cell is read as markup."""
     from rich.console import Console
@@ -27,3 +31,15 @@ def format_table(
     text = io.StringIO()
     Console(file=text, width=width, force_jupyter=False, force_terminal=False).print(table)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+
+
+def html_table(
+    headers: Sequence[str], rows: Iterable[Sequence[str]], numbers: Container[int]
+) -> str:
+    def line(tag: str, cells: Sequence[str]) -> str:
+        sides = ("right" if index in numbers else "left" for index in range(len(cells)))
+        pairs = zip(sides, map(escape, cells), strict=True)
+        inner = "".join(f"<{tag} style='text-align: {side}'>{cell}</{tag}>" for side, cell in pairs)
+        return f"<tr>{inner}</tr>"
+
+    return f"<table>{line('th', headers)}{''.join(line('td', row) for row in rows)}</table>"

@@ -9,7 +9,7 @@ from hui_framework.compose.asking import SHAPES
 from hui_framework.compose.config import load_algorithm
 from hui_framework.data.database import Catalog, Database, in_own_units
 from hui_framework.data.itemsets import Itemsets
-from hui_framework.data.query import Query
+from hui_framework.data.query import DEFAULT_TOP, Query
 from hui_framework.data.selection import holding
 from hui_framework.engine.answering import Answering, local_runs
 from hui_framework.engine.measuring import MeasurePlan
@@ -21,6 +21,7 @@ from hui_framework.support.arguments import UNLIMITED
 _PATIENCE = 2.0  # seconds spent looking for the best utility
 _LONG_BASKET = 15  # items: its subsets alone are tens of thousands
 _FEWEST_FOR_NOISE = 10
+_CROWDED, _FEW_ORDERS, _MANY_ORDERS = 0.75, 5, 50
 _FEW_ITEMSETS = 10**8  # trying this many takes seconds
 
 
@@ -115,5 +116,24 @@ def on_noise(query: Query, count: int, single_orders: int) -> str:
         return ""
     return (
         f"{single_orders:,} of the {count:,} itemsets occur in one transaction only. "
-        "--min-support 2 leaves those out."
+        "--min-support 2 leaves those out. `hui bundles` finds what sells together beyond chance."
     )
+
+
+def on_crowding(database: Catalog, query: Query, itemsets: Itemsets) -> str:
+    """Whether one item or a few orders fill the first rows of a shop's result."""
+    is_for_reading = query.top or getattr(database, "transaction_ids", None) is not None
+    is_chosen = query.include or query.include_any or query.rank
+    if len(itemsets) < _FEWEST_FOR_NOISE or is_chosen or not is_for_reading:
+        return ""
+    first = itemsets.first(DEFAULT_TOP)
+    items, counts = np.unique(first.items, return_counts=True)
+    if counts.max() >= _CROWDED * len(first):
+        name = database.labels[items[counts.argmax()]]
+        cause = f"{name!r} is in {counts.max()} of the first {len(first)} rows."
+    elif (rare := int((first.supports <= _FEW_ORDERS).sum())) >= _CROWDED * len(first):
+        cause = f"{rare} of the first {len(first)} rows rest on at most {_FEW_ORDERS} orders each."
+    else:
+        return ""
+    is_large = len(database) >= _MANY_ORDERS
+    return f"{cause} `hui bundles` finds what sells together beyond chance." * is_large

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -29,7 +29,9 @@ class Writer:
         self._file, self._format, self._layout = file, format, layout
         self._lock, self._spare, self._lines = threading.Lock(), Spare(np.uint8), None
         if format.lines:
-            line = format.lines(layout.labels).adapted(layout)
+            line = format.lines(
+                [*layout.labels, *layout.codes] if layout.codes else layout.labels
+            ).adapted(layout)
             if line.further(layout) and not line.before_measure:
                 raise InputError(f"The format {format.name} cannot hold measures. Write another.")
             self._lines, self._header = LineWriter(line, layout), line.header.encode()
@@ -80,6 +82,18 @@ class Output:
         self.format = formats[name]
         if path:
             require_writable(path)
+
+    @property
+    def is_report(self) -> bool:
+        """Whether it is written whole, and so has room to say what it holds."""
+        return self.format.lines is None
+
+    def write_table(self, table: Any) -> None:
+        """An Arrow table, with any columns."""
+        if self.format.write is None:
+            raise InputError(f"The format {self.format.name} holds only itemsets. Write another.")
+        with writing(self.path) as file:
+            self.format.write(table, file)
 
     @contextmanager
     def open(self, layout: ResultLayout) -> Iterator[Writer]:

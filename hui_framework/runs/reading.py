@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from hui_framework.compose.registry import Registry
@@ -36,13 +37,26 @@ def read(data: Data, *, threads: int | None = None, **table: Any) -> Database:
             plainly those of a table.
         threads: How many threads to use. By default it is one for each core.
         **table: For a sales table, the columns `transaction` and `item` (each a name or a list),
-            `utility`, `quantity`, `price`, `cost`, `discount`, `discount_rate`, `label` and
-            `period`; a table of `profits`; and `sheet`, `decimal`, `encoding` and `skip_bad_rows`.
-            docs/tables.md describes each.
+            `utility`, `quantity`, `price`, `cost`, `discount`, `discount_rate`, `label`, `period`,
+            `date`, `customer` and `levels`; the tables `profits` and `products`; the filters
+            `where`; and `wide`, `no_header`, `sheet`, `decimal`, `date_order`, `encoding` and
+            `skip_bad_rows`. For any data, `count` and `taxonomy`. docs/tables.md describes each.
     """
-    options, threads = table_options(table), thread_count(threads)
+    options = table_options(table)
+    database = _read(data, options, thread_count(threads))
+    if options.count and "Amounts" not in database.about:
+        database = replace(database, about={"Amounts": "order lines"})
+    if options.taxonomy is None:
+        return database
+    from hui_framework.data.taxonomy import with_taxonomy
+    from hui_framework.sales.edges import read_edges
+
+    return with_taxonomy(database, *read_edges(options, open_sheet))
+
+
+def _read(data: Data, options: TableOptions, threads: int) -> Database:
     if isinstance(data, Database):
-        if not options.is_default:
+        if not options.is_default or options.count:
             raise InputError("This data is read already. Give the columns to hui.read.")
         return data
     if _is_frame(data) or (isinstance(data, Mapping) and not options.is_default):
@@ -56,7 +70,7 @@ def read(data: Data, *, threads: int | None = None, **table: Any) -> Database:
     if not members or not all(isinstance(member, str | os.PathLike) for member in members):
         are_dicts = bool(members) and all(isinstance(member, Mapping) for member in members)
         if not are_dicts or (options.is_default and not _are_lines(members)):
-            return read_mappings(members, threads)
+            return read_mappings([*map(_counted, members)] if options.count else members, threads)
         keys = dict.fromkeys(key for line in members for key in line)
         columns = {key: [line.get(key) for line in members] for key in keys}
         return _read_frame(columns, options, threads)
@@ -67,8 +81,17 @@ def read(data: Data, *, threads: int | None = None, **table: Any) -> Database:
             "Give either sales tables or SPMF files. `hui convert` turns one into the other."
         )
     if not are_tables.pop():
-        return read_spmf(sources, threads)
+        return read_spmf(sources, threads, options.count)
     return _read_tables(open_sheets(sources, options), name_of(members), options, threads)
+
+
+def _counted(basket: Any) -> Any:
+    """A list of items, or a dict, with each item worth 1."""
+    if isinstance(basket, Mapping):
+        return {item: 1 for item, value in basket.items() if value is not False}
+    return (
+        Counter(basket) if isinstance(basket, Iterable) and not isinstance(basket, str) else basket
+    )
 
 
 def table_options(given: Mapping[str, Any]) -> TableOptions:
@@ -136,5 +159,19 @@ def _read_tables(
 ) -> Database:
     from hui_framework.sales.profits import read_profits
     from hui_framework.sales.tables import read_tables
+    from hui_framework.sales.views.chain import as_order_lines
 
+    products, layouts = _products(options), Registry.installed().layouts.values()
+    sheets = (as_order_lines(sheet, options, products, layouts) for sheet in sheets)
     return read_tables(sheets, source, options, read_profits(options, open_sheet), threads)
+
+
+def _products(options: TableOptions) -> Sheet | None:
+    from hui_framework.sales.data_frames import data_frame_sheet
+
+    if isinstance(options.products, str | os.PathLike):
+        own = TableOptions(item=options.item, label=options.label, encoding=options.encoding)
+        return open_sheet(Source(options.products), own)
+    if options.products is None:
+        return None
+    return replace(data_frame_sheet(options.products), source="the table of products")

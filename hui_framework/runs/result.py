@@ -16,6 +16,7 @@ from hui_framework.data.values import in_units
 from hui_framework.errors import InputError
 from hui_framework.io.result_layout import ResultLayout, rounded
 from hui_framework.io.sources import PathLike
+from hui_framework.io.text_tables import html_table
 from hui_framework.runs.output import Output
 from hui_framework.support.parallel import thread_count
 
@@ -34,14 +35,22 @@ class Itemset(NamedTuple):
         """The value of each measure that the query named."""
         return getattr(self, "_measures", {})
 
+    @property
+    def codes(self) -> tuple[str, ...]:
+        """The items' codes, where `label` gave them names. Otherwise they are the items."""
+        return getattr(self, "_codes", self.items)
+
 
 class _MeasuredItemset(Itemset):
     """It has room for more than its three fields, and still unpacks into those."""
 
     _measures: dict[str, int | Decimal | float]
+    _codes: tuple[str, ...]
 
     def __repr__(self) -> str:
-        return f"{Itemset(*self)!r}"[:-1] + f", measures={self._measures})"
+        more = f", measures={self.measures}" * bool(self.measures)
+        more += f", codes={self.codes}" * (self.codes != self.items)
+        return f"{Itemset(*self)!r}"[:-1] + f"{more})"
 
 
 class Result(Sequence[Itemset]):
@@ -73,10 +82,10 @@ class Result(Sequence[Itemset]):
         firsts = range(0, len(self), 4096)
         return chain.from_iterable(self._between(first, first + 4096) for first in firsts)
 
-    def _items_of(self, part: Itemsets) -> Iterator[tuple[str, ...]]:
+    def _items_of(self, part: Itemsets, labels: Sequence[str]) -> Iterator[tuple[str, ...]]:
         """No line of Python runs for each itemset."""
         items = part.items[part.starts[0] : part.starts[-1]].tolist()
-        names = tuple(map(self.labels.__getitem__, items))
+        names = tuple(map(labels.__getitem__, items))
         starts = (part.starts - part.starts[0]).tolist()
         return map(names.__getitem__, map(slice, starts, starts[1:]))
 
@@ -85,14 +94,21 @@ class Result(Sequence[Itemset]):
         utilities = part.utilities.tolist()
         if self.places:
             utilities = map(Decimal, map(f"{{}}e-{self.places}".format, utilities))
-        rows = zip(self._items_of(part), utilities, part.supports.tolist(), strict=True)
-        if not self.layout.measures:
+        rows = zip(
+            self._items_of(part, self.labels), utilities, part.supports.tolist(), strict=True
+        )
+        if not self.layout.measures and not self.layout.codes:
             return map(partial(tuple.__new__, Itemset), rows)
         names = [measure.name for measure in self.layout.measures]
         columns = (self.layout.numbers(part, column) for column in range(len(names)))
         itemsets = list(map(_MeasuredItemset._make, rows))
         for itemset, *values in zip(itemsets, *columns, strict=True):
             itemset._measures = dict(zip(names, values, strict=True))
+        if self.layout.codes:
+            for itemset, codes in zip(
+                itemsets, self._items_of(part, self.layout.codes), strict=True
+            ):
+                itemset._codes = codes
         return iter(itemsets)
 
     def __repr__(self) -> str:
@@ -116,11 +132,11 @@ class Result(Sequence[Itemset]):
         return result_table(self.columns, self.layout)
 
     def to_polars(self) -> Any:
-        return _library("polars").from_arrow(self.to_arrow())
+        return library("polars").from_arrow(self.to_arrow())
 
     def to_pandas(self) -> Any:
         """As `to_arrow`, but each itemset's items are a tuple, and decimals become floats."""
-        pandas, table = _library("pandas"), self.to_arrow()
+        pandas, table = library("pandas"), self.to_arrow()
         if self.places:
             table = table.set_column(1, "utility", [self.columns.utilities / 10**self.places])
         for column, measure in enumerate(self.layout.measures):
@@ -129,8 +145,11 @@ class Result(Sequence[Itemset]):
                 table = table.set_column(
                     table.column_names.index(measure.name), measure.name, [floats]
                 )
-        frame = table.drop_columns("items").to_pandas()
-        frame.insert(0, "items", pandas.Series(list(self._items_of(self.columns)), dtype=object))
+        lists = {"items": self.labels} | ({"codes": self.layout.codes} if self.layout.codes else {})
+        frame = table.drop_columns(list(lists)).to_pandas()
+        for name, labels in lists.items():
+            cells = pandas.Series(list(self._items_of(self.columns, labels)), dtype=object)
+            frame.insert(table.column_names.index(name), name, cells)
         return frame
 
     def shown_numbers(self, count: int) -> tuple[list[str], list[list[str]]]:
@@ -142,19 +161,17 @@ class Result(Sequence[Itemset]):
     def _repr_html_(self) -> str:
         names, numbers = self.shown_numbers(_ROWS_IN_NOTEBOOK)
 
-        def row(tag: str, items: str, cells: list[str]) -> str:
-            rest = "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells)
-            return f"<tr><{tag} style='text-align: left'>{escape(items)}</{tag}>{rest}</tr>"
+        rows = ([self.shown_items(one), *cells] for one, cells in zip(self, numbers, strict=False))
+        table = html_table(["items", *names], rows, range(1, 1 + len(names)))
+        return f"{table}<p>{escape(repr(self)[1:-1])}</p>"
 
-        body = (
-            row("td", ", ".join(one.items), cells)
-            for one, cells in zip(self, numbers, strict=False)
-        )
-        table = row("th", "items", names) + "".join(body)
-        return f"<table>{table}</table><p>{escape(repr(self)[1:-1])}</p>"
+    def shown_items(self, itemset: Itemset, separator: str = ", ") -> str:
+        """For a person to read: its labels, and after them any codes."""
+        codes = f"  [{separator.join(itemset.codes)}]" if self.layout.codes else ""
+        return separator.join(itemset.items) + codes
 
 
-def _library(name: str) -> Any:
+def library(name: str) -> Any:
     try:
         return importlib.import_module(name)
     except ImportError:

@@ -16,6 +16,7 @@ from hui_framework.data.decimals import (
     short_decimals,
 )
 from hui_framework.data.limits import LARGEST_TOTAL, MOST_PLACES, too_large
+from hui_framework.errors import InputError
 from hui_framework.io.spmf.lines import Block, parse_numbers
 from hui_framework.jit import Array
 from hui_framework.sales.columns import as_flags, encoded, end_to_end, matching
@@ -228,3 +229,14 @@ def _aligned(digits: Array, places: Array) -> Amounts | None:
     return (
         None if (np.abs(digits) > LARGEST_TOTAL // powers).any() else Amounts(digits * powers, most)
     )
+
+
+def floats_of(column: NumberColumn, mark: str | None, source: str, name: str) -> Array:
+    """By distinct cell, with NaN for one that is no number. It is for comparing, not for sums."""
+    if not (mark or column.votes()) and (cell := column.two_way_cell()) is not None:
+        raise InputError(
+            f"{source}, column {name}: {column.cells[cell].as_py()!r} could hold a decimal mark or "
+            "a thousands mark. Say which is the decimal mark: --decimal . or --decimal ,"
+        )
+    mark = mark or ("," if column.votes() < 0 else ".")
+    return np.where(column.fits[mark], column.amounts(mark, source).as_floats(), np.nan)

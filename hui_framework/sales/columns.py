@@ -14,6 +14,10 @@ _SAMPLE = 10_000  # rows
 
 def encoded(column: Any) -> tuple[Array, Any]:
     """Each row's index among the distinct cells, and those cells. A null is a cell too."""
+    if isinstance(column, pa.DictionaryArray):  # as a join gives: only its numbers need hashing
+        rows, used = encoded(column.indices)
+        merged, distinct = _hashed(comparable(column.dictionary).take(used))
+        return rows if len(distinct) == len(used) else merged[rows], distinct
     column = comparable(column)
     # An order's lines mostly lie together, and comparing neighbours costs less than hashing.
     if len(column) > _SAMPLE and changes(column[:_SAMPLE]).mean() < 0.5:

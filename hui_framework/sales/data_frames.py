@@ -25,6 +25,7 @@ def data_frame_sheet(frame: Any) -> Sheet:
             )
         frame = frame if is_direct else pa.table(frame)
         keys = list(frame if is_direct else frame.column_names)
+    own_count, levels = len(keys), _index_levels(frame, keys)
 
     def cells_of(indexes: list[int]) -> list[Any]:
         if hasattr(type(frame), "collect_schema"):
@@ -32,8 +33,11 @@ def data_frame_sheet(frame: Any) -> Sheet:
             return [own[keys[index]] for index in indexes]
         if isinstance(frame, Mapping):
             return [frame[keys[index]] for index in indexes]
+        if not hasattr(frame, "iloc"):
+            return [frame[index] for index in indexes]
         return [
-            frame.iloc[:, index] if hasattr(frame, "iloc") else frame[index] for index in indexes
+            frame.iloc[:, index] if index < own_count else [*levels.values()][index - own_count]
+            for index in indexes
         ]
 
     def load(indexes: list[int], are_numbers: list[bool]) -> list[Any]:
@@ -42,7 +46,20 @@ def data_frame_sheet(frame: Any) -> Sheet:
             raise InputError(f"{_SOURCE}: its columns differ in length.")
         return columns
 
-    return Sheet(_SOURCE, list(map(str, keys)), load, lambda row: f"row {row:,} (counting from 0)")
+    names = [*map(str, keys), *levels]
+    return Sheet(
+        _SOURCE, names, load, lambda row: f"row {row:,} (counting from 0)", own_count=own_count
+    )
+
+
+def _index_levels(frame: Any, keys: list[Any]) -> dict[str, Any]:
+    """The levels of a pandas index, by name. An unnamed one is "index", unless it only counts."""
+    index = frame.index if hasattr(frame, "iloc") else None
+    if index is None or (type(index).__name__ == "RangeIndex" and index.name is None):
+        return {}
+    names = {str("index" if name is None else name): at for at, name in enumerate(index.names)}
+    own = set(map(str, keys))
+    return {name: index.get_level_values(at) for name, at in names.items() if name not in own}
 
 
 def _as_arrow(cells: Any, is_number: bool) -> Any:

@@ -31,6 +31,12 @@ def name_items(
     return labels, item_of, dict(zip(given, item_of.tolist(), strict=True))
 
 
+def codes_by_item(aliases: dict[str, int]) -> list[str] | None:
+    """None if the items have no labels. Of two spellings of a code, the shorter stands."""
+    shortest = {aliases[code]: code for code in sorted(aliases, key=len, reverse=True)}
+    return [shortest[item] for item in range(len(shortest))] or None
+
+
 def _printed_as_floats(codes: list[str]) -> dict[str, str]:
     """Each code such as 85123.0 that also occurs as 85123, with that spelling."""
     text = "\n".join(codes)

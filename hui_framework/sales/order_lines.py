@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from hui_framework.io.formats import NUMBER_ROLES, Sheet, TableOptions, option_n
 from hui_framework.jit import Array
 from hui_framework.sales.amounts import Amounts, NumberColumn, currency_code
 from hui_framework.sales.columns import comparable, matching
+from hui_framework.sales.dates import NO_DAY, days_of, without_times
 from hui_framework.sales.discounts import share_paid
 from hui_framework.sales.guess_checks import is_the_orders
 from hui_framework.sales.identifiers import TextColumn
@@ -32,16 +34,24 @@ class OrderLines:
     occasions: dict[str, Any]  # the Arrow columns of days and shops, by name
     currencies: dict[str, str]  # each with a place that names it
     skipped: int
+    days: Array | None = None  # by row
+    levels: list[TextColumn] = field(default_factory=list)  # its categories, the finest first
 
 
-def read_lines(sheet: Sheet, roles: Roles, options: TableOptions, threads: int) -> OrderLines:
+def read_lines(
+    sheet: Sheet, roles: Roles, options: TableOptions, threads: int
+) -> OrderLines | None:
+    """None if the filters leave no row."""
     wanted = [(role, index) for role, indexes in roles.columns.items() for index in indexes]
     wanted += [("discounts", index) for index in roles.discounts]
     wanted += [("currencies", index) for index in roles.currencies]
+    wanted += [("likely date", index) for index in [roles.likely_date] if index is not None]
     indexes = [*(index for _, index in wanted), *roles.occasions]
     are_numbers = [role in NUMBER_ROLES for role, _ in wanted] + [False] * len(roles.occasions)
     loaded = sheet.load(indexes, are_numbers)
     if not len(loaded[0]):
+        if options.where is not None or sheet.skipped():
+            return None
         raise InputError(f"{sheet.source} has no rows below its header.")
 
     def convert(at: int) -> Any:
@@ -49,7 +59,7 @@ def read_lines(sheet: Sheet, roles: Roles, options: TableOptions, threads: int) 
         try:
             if role in NUMBER_ROLES:
                 return NumberColumn(loaded[at], takes_percent=role == "discount_rate")
-            return TextColumn.of(loaded[at])
+            return without_times(loaded[at]) if "date" in role else TextColumn.of(loaded[at])
         except MemoryError:
             raise
         except pa.ArrowException:
@@ -65,7 +75,15 @@ def read_lines(sheet: Sheet, roles: Roles, options: TableOptions, threads: int) 
         columns.setdefault(role, []).append(column)
     discounts, currencies = columns.pop("discounts", []), columns.pop("currencies", [])
     numbers = {role: columns.pop(role)[0] for role in NUMBER_ROLES if role in columns}
-    checks = RowChecks(sheet, roles, columns, numbers, options.decimal)
+    likely, days = columns.pop("likely date", None), None
+    if dates := columns.get("date", likely):
+        with suppress(InputError) if likely else nullcontext():
+            place = (
+                f"{sheet.source}, column {sheet.names[roles.columns.get('date', [0])[0]].strip()}"
+            )
+            days = days_of(dates[0].cells.to_pylist(), options.date_order, place)
+    is_no_day = None if days is None else days == NO_DAY
+    checks = RowChecks(sheet, roles, columns, numbers, options.decimal, is_no_day)
     kept, skipped = checks.good_rows(options.skip_bad_rows)
     for index, column in zip(roles.discounts, discounts, strict=True):
         _require_no_discount(checks, sheet, roles, index, column)
@@ -86,7 +104,10 @@ def read_lines(sheet: Sheet, roles: Roles, options: TableOptions, threads: int) 
         },
         checks.currencies(),
         skipped + sheet.skipped(),
+        levels=[column.take(kept) for column in columns.get("levels", [])],
     )
+    if dates and days is not None and NO_DAY not in (own := days[dates[0].rows[kept]]):
+        lines.days = own
     for index, column in zip(roles.currencies, currencies, strict=True):
         for cell in filter(None, column.cells.to_pylist()):
             place = f"{cell} in {sheet.source}, column {sheet.names[index].strip()}"

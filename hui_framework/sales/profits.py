@@ -53,6 +53,7 @@ def read_profits(
             }
         sheet = data_frame_sheet(given)
     lines = read_lines(sheet, _roles(sheet, options), own, 1)
+    assert lines
     amounts, row_of, column = lines.numbers["utility"], dict[str, int](), lines.texts["item"]
     values = amounts.as_floats() if amounts.digits is None else amounts.digits
     for row, code in enumerate(column.cells.take(column.rows).to_pylist()):

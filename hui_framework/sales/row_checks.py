@@ -19,7 +19,7 @@ from hui_framework.sales.guess_checks import names_first_lines_only, sits_on_one
 from hui_framework.sales.identifiers import WHOLE_FLOAT, TextColumn, one_key
 from hui_framework.sales.roles import Roles
 
-_MAY_BE_EMPTY = ("discount", "discount_rate", "label")
+_MAY_BE_EMPTY = ("discount", "discount_rate", "label", "customer", "levels")
 _MANY_ROWS = 20
 
 
@@ -43,7 +43,10 @@ class RowChecks:
         texts: Mapping[str, list[TextColumn]],
         numbers: Mapping[str, NumberColumn],
         mark: str | None,
+        is_no_day: Array | None = None,
     ) -> None:
+        """`is_no_day` tells which of the cells of the date are no dates."""
+        self._is_no_day = is_no_day
         self._sheet, self._roles, self._texts, self._numbers = sheet, roles, dict(texts), numbers
         self._suspect = {
             role
@@ -98,6 +101,8 @@ class RowChecks:
                 # A product may lack a size, so a key of items needs only one of its columns.
                 may_be_empty = role in _MAY_BE_EMPTY or (role == "item" and len(parts) > 1)
                 is_bad = part.is_empty & (not may_be_empty)
+                if role == "date" and self._is_no_day is not None:
+                    is_bad |= self._is_no_day
                 if role in self._suspect:
                     is_bad |= matching(part.cells, artefacts.ERROR)
                     is_bad |= matching(part.cells, artefacts.NO_ORDER) & (
@@ -176,6 +181,8 @@ class RowChecks:
             return "the cell is empty"
         if matching(pa.array([cell]), artefacts.ERROR)[0]:
             return f"{cell!r} is a spreadsheet's error"
+        if flaw.role == "date":
+            return f"{cell!r} is not a whole date, such as 2024-01-31"
         if isinstance(column, TextColumn):
             return f"{cell!r} stands for no {'period' if flaw.role == 'period' else 'order'}"
         cause = f"{cell!r} is not a number"
@@ -216,4 +223,6 @@ class RowChecks:
     def error(self, index: int | None, row: int, cause: str) -> InputError:
         sheet = self._sheet
         column = "" if index is None else f", column {' '.join(sheet.names[index].split())}"
-        return InputError(f"{sheet.source}, {sheet.locate(row)}{column}: {cause}")
+        elsewhere = index is not None and sheet.locate_cell(index, row)
+        place = elsewhere or f"{sheet.source}, {sheet.locate(row)}"
+        return InputError(f"{place}{column}: {cause}")

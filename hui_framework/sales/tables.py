@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -13,22 +14,25 @@ import pyarrow as pa
 from hui_framework.data.assemble import Part, assemble
 from hui_framework.data.database import Database
 from hui_framework.data.limits import require_few_cells, require_few_items
+from hui_framework.data.taxonomy import with_taxonomy
 from hui_framework.errors import InputError, count_of
 from hui_framework.io.formats import Sheet, TableOptions
 from hui_framework.jit import Array, Int32s, Int64s, kernel
 from hui_framework.sales.amounts import Amounts
 from hui_framework.sales.discounts import as_deductions
-from hui_framework.sales.identifiers import shared_codes
-from hui_framework.sales.item_names import LabelCounts, name_items
+from hui_framework.sales.identifiers import one_key, shared_codes
+from hui_framework.sales.item_names import LabelCounts, codes_by_item, name_items
 from hui_framework.sales.joining import (
     require_no_overlap,
     require_one_currency,
     require_same_spelling,
 )
-from hui_framework.sales.occasions import occasions_of, order_periods, require_one_occasion
+from hui_framework.sales.occasions import occasions_of, require_one_occasion
+from hui_framework.sales.order_columns import order_columns
 from hui_framework.sales.order_lines import OrderLines, read_lines
 from hui_framework.sales.profits import Profits
-from hui_framework.sales.roles import Roles, with_roles
+from hui_framework.sales.roles import Roles, describe_amounts, with_roles
+from hui_framework.support.arguments import as_list
 from hui_framework.support.notices import notice
 from hui_framework.support.parallel import even_ranges
 
@@ -50,7 +54,10 @@ class Sales:
     currencies: dict[str, str]
     occasions: dict[str, Array]  # by column name, and then by transaction
     is_converted: bool
-    columns: dict[str, Array]  # as in `Database`
+    columns: dict[str, Array]  # as in `Database`, like the next
+    period_names: dict[int, str]
+    amounts: str  # in words
+    edges: list[tuple[str, str]]  # each child with its parent, from --levels
 
     def database(
         self, labels: Sequence[str], item_of: Array, source: str, threads: int
@@ -60,6 +67,7 @@ class Sales:
             assemble(parts, labels, item_of, source, threads),
             transaction_ids=self.ids,
             columns=self.columns,
+            period_names=self.period_names,
         )
 
 
@@ -74,7 +82,15 @@ def read_tables(
     sales = load_sales(with_roles(sheets, options), source, options, profits, threads)
     require_lines(source, len(sales.items), sales.skipped, options)
     labels, item_of, aliases = name_items(sales.codes, sales.label_counts, sales.is_converted)
-    return replace(sales.database(labels, item_of, source, threads), aliases=aliases)
+    about = {"Amounts": sales.amounts, "Filters": "; ".join(map(str, as_list(options.where)))}
+    about["Bad rows skipped"] = f"{sales.skipped:,}" * options.skip_bad_rows
+    database = replace(
+        sales.database(labels, item_of, source, threads),
+        aliases=aliases,
+        codes=codes_by_item(aliases),
+        about={key: text for key, text in about.items() if text},
+    )
+    return with_taxonomy(database, sales.edges, source) if options.levels else database
 
 
 def load_sales(
@@ -87,13 +103,18 @@ def load_sales(
     is_piece: bool = False,
 ) -> Sales:
     """If these sheets are only a piece of the data, `volume` is the size of all its utilities."""
-    lines, amounts, is_converted, key = [], [], True, ""
+    lines, amounts, is_converted, key, in_words = [], [], True, "", ""
     for sheet, roles in sheets:
         require_few_cells(sheet.row_count or 0, sheet.source)
-        lines.append(read_lines(sheet, roles, options, threads))
+        if (own := read_lines(sheet, roles, options, threads)) is None:
+            continue
+        lines.append(own)
+        in_words = describe_amounts(sheet, roles, options)
         amounts.append(_utilities(lines[-1], profits))
         is_converted &= sheet.is_converted
         key = sheet.names[roles.columns["transaction"][0]].strip()
+    if not lines and (options.where is not None or options.skip_bad_rows):
+        raise InputError(f"{source} has no order lines that can be used.")
     if not lines:
         raise InputError(f"{source} has no rows below its header.")
     named = [*(part.currencies for part in lines), profits.currencies if profits else {}]
@@ -119,8 +140,18 @@ def load_sales(
         {code: place for part in named for code, place in part.items()},
         occasions,
         is_converted,
-        {"period": order_periods(lines, transactions, ids, source)} if options.period else {},
+        *order_columns(lines, transactions, ids, source),
+        in_words,
+        [edge for part in lines if part.levels for edge in _edges(part)],
     )
+
+
+def _edges(lines: OrderLines) -> Iterator[tuple[str, str]]:
+    """An empty cell, or one that repeats the level below it, is passed over."""
+    columns = [lines.texts["item"], *lines.levels]
+    rows = np.unique(one_key(columns).rows, return_index=True)[1]
+    for path in zip(*(one.cells.take(one.rows[rows]).to_pylist() for one in columns), strict=True):
+        yield from (pair for pair in pairwise(filter(None, path)) if pair[0] != pair[1])
 
 
 def _label_counts(lines: list[OrderLines], items: Array, codes: Any) -> LabelCounts:
@@ -141,6 +172,8 @@ def require_lines(source: str, used: int, skipped: int, options: TableOptions) -
 def _utilities(lines: OrderLines, profits: Profits | None) -> Amounts:
     """quantity x (price x the share paid - cost) - discount, with the parts that are given."""
     numbers, source = lines.numbers, lines.source
+    if not profits and not numbers.keys() & {"utility", "price"}:  # --count
+        return numbers.get("quantity") or Amounts.whole(np.ones(len(lines.texts["item"].rows)))
     amounts = profits.of(lines.texts["item"], source) if profits else None
     amounts = takings = amounts or numbers.get("utility") or numbers["price"]
     if "discount_rate" in numbers:

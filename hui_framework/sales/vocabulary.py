@@ -35,6 +35,7 @@ _PATTERNS = {
         "(sales?|retail)?(store|shop|branch|outlet|location|site|restaurant|till|register|terminal"
         f"|pos|filiale|magasin|tienda)({_IDS}|name|location)"
     ),
+    "customer": f"(customer|client|household|member|user|shopper){_IDS}",
     "currency": f"({_SALE}|price)?(currency|ccy)(code)?",
 }
 _HEADINGS = re.compile(

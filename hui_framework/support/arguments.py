@@ -51,3 +51,9 @@ def size_in_bytes(value: object, option: str) -> int | None:
     if not match or not float(match[1]):
         raise InputError(f"{option} takes a size with its unit, such as 500MB or 4GB.")
     return int(float(match[1]) * _UNITS[match[2]])
+
+
+def wildcard_pattern(text: str) -> str:
+    """A regular expression, for Python and for Arrow, in which only * and ? are special."""
+    escaped = re.sub(r"([\\.^$+{}\[\]|()])", r"\\\1", text)
+    return re.sub(r"\*+", ".*", escaped.replace("?", "."))

@@ -145,6 +145,7 @@ class _Checking:
         return Case(rows, threshold, query) if threshold else None
 
     def own_data(self, data: Database) -> None:
+        data.require_no_taxonomy("A check")
         programs = [
             one
             for one in self._able_programs(6)

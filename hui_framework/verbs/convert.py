@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from hui_framework.errors import InputError
+from hui_framework.io.formats import files_among
 from hui_framework.io.paths import input_files
 from hui_framework.io.sources import PathLike
 from hui_framework.io.spmf.writer import write_spmf
@@ -22,14 +23,15 @@ def convert(data: Data, output: PathLike, *, format: str | None = None, **table:
         **table: The options of `hui.read`, for a sales table.
     """
     target = Output(Path(output), format).format
-    require_writable(Path(output), input_files(data, table.get("profits")))
-    if target.name != "spmf" and (not target.write or target.name == "html"):
+    require_writable(Path(output), input_files(data, files_among(table)))
+    if not target.write or target.name in ("html", "jsonl"):
         raise InputError(
             f"Data cannot be written as {target.name}. Use .txt, .csv, .parquet or .xlsx."
         )
     database = read(data, **table)
+    database.require_no_taxonomy("Converting")
     with writing(Path(output)) as file:
-        if target.write:
+        if target.name != "spmf":
             from hui_framework.io.arrow import lines_table
 
             target.write(lines_table(database), file)

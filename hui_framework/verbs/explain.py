@@ -5,25 +5,24 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from hui_framework.data.chance import (
-    DOES_NOT_PAY,
-    LONGEST_JUDGED,
-    PAYS,
-    expected_support,
-    poisson_tail,
-    uplift,
-)
+from hui_framework.data.by_item import ByItem
+from hui_framework.data.chance import LONGEST_JUDGED, expected_in, poisson_tail
 from hui_framework.data.database import Database, in_own_units
 from hui_framework.data.query import as_labels, item_numbers
+from hui_framework.data.uplift import DOES_NOT_PAY, PAYS, Peers
 from hui_framework.errors import InputError, count_of
+from hui_framework.io.captions import Caption, settings_of
 from hui_framework.io.text import printable_lines
 from hui_framework.io.text_tables import format_table
 from hui_framework.jit import Array
 from hui_framework.runs.reading import Data, read
+
+if TYPE_CHECKING:
+    from hui_framework.runs.table import Table
 
 Money = int | Decimal
 _ORDERS_SHOWN = 10
@@ -58,6 +57,7 @@ class Explanation:
     _database: Database
     _rows: Array
     _amounts: tuple[Array, Array]
+    _numbers: list[int]
 
     @property
     def lift(self) -> float:
@@ -78,8 +78,30 @@ class Explanation:
             for at in np.argsort(-np.abs(own), kind="stable")[:most]
         ]
 
+    @property
+    def _name(self) -> str:
+        codes = self._database.codes
+        known = f" [{', '.join(codes[number] for number in self._numbers)}]" if codes else ""
+        return " + ".join(part.item for part in self.items) + known
+
+    def table(self) -> Table:
+        """All the orders that hold the bundle, in the order of `orders`, ready to be written."""
+        from hui_framework.io.arrow import amounts
+        from hui_framework.runs.table import Table
+
+        data, order = self._database, np.argsort(-np.abs(self._amounts[0]), kind="stable")
+        rows, ids = self._rows[order], data.transaction_ids
+        columns = {"order": rows + 1 if ids is None else ids.take(rows)}
+        if "date" in data.columns:
+            columns["date"] = data.columns["date"][rows].astype("datetime64[D]").astype(str)
+        for name, values in zip(("utility", "whole_order"), self._amounts, strict=True):
+            columns[name] = amounts(values[order], data.places)
+        reading = "Utility is what the bundle's items earn in the order, beside all that it earns."
+        title = f"{count_of(self.support, 'order')} with {self._name}"
+        return Table(columns, Caption(title, reading, [], settings_of(data, {}), ["utility"]))
+
     def __repr__(self) -> str:
-        name, is_bundle = " + ".join(part.item for part in self.items), len(self.items) > 1
+        name, is_bundle = self._name, len(self.items) > 1
         lines = [
             f"{name}: utility {self.utility:,} in {self.support:,} of "
             f"{count_of(self.transactions, 'order')}."
@@ -137,26 +159,25 @@ def explain(data: Data, items: Any, **table: Any) -> Explanation:
         **table: The options of `hui.read`, for a sales table.
     """
     database = read(data, **table)
+    database.require_no_taxonomy("Explaining")
     numbers = list(dict.fromkeys(item_numbers(database, as_labels(items), "explain")))
     if not numbers:
         raise InputError("Name one or more items to explain.")
-    total, sizes = len(database), np.diff(database.starts)
-    cells = [np.flatnonzero(database.items == number) for number in numbers]
-    holders = [np.searchsorted(database.starts, own, "right") - 1 for own in cells]
-    held, bits, earned = np.zeros((3, total), np.int64)
-    for bit, (own, rows) in enumerate(zip(cells, holders, strict=True)):
-        held[rows] += 1
-        bits[rows] |= 1 << min(bit, LONGEST_JUDGED)
-        earned[rows] += database.utilities[own]
-    whole, together = database.row_sums(database.utilities), held == len(numbers)
+    by_item, peers = ByItem(database), Peers(database)
+    held, earned = np.zeros((2, len(database)), np.int64)
+    for number in numbers:
+        held[by_item.rows(number)] += 1
+        earned[by_item.rows(number)] += by_item.utilities(number)
+    together = held == len(numbers)
 
     def money(amount: float) -> Money:
         return in_own_units(round(amount), database.places)
 
-    def contribution(number: int, own: Array, rows: Array) -> Contribution:
-        has_item, utility = np.zeros(total, bool), np.zeros(total, np.int64)
-        has_item[rows], utility[rows] = True, database.utilities[own]
-        gain, overall = uplift(has_item, whole - utility, sizes - has_item), int(utility.sum())
+    def contribution(number: int) -> Contribution:
+        rows, has_item = by_item.rows(number), np.zeros(len(database), bool)
+        utility = np.zeros(len(database), np.int64)
+        has_item[rows], utility[rows] = True, by_item.utilities(number)
+        gain, overall = peers.uplift(rows, utility[rows]), int(utility.sum())
         has_interval = math.isfinite(gain.margin)
         return Contribution(
             item=database.labels[number],
@@ -172,14 +193,17 @@ def explain(data: Data, items: Any, **table: Any) -> Explanation:
             verdict=gain.verdict(-overall) if overall < 0 else None,
         )
 
-    is_judged = len(numbers) <= LONGEST_JUDGED
+    expected = math.nan if len(numbers) > 1 else float(together.sum())
+    if 1 < len(numbers) <= LONGEST_JUDGED:
+        expected = expected_in(database, np.array(numbers))
     return Explanation(
-        list(map(contribution, numbers, cells, holders)),
+        list(map(contribution, numbers)),
         money(int(earned[together].sum())),
         int(together.sum()),
-        total,
-        expected_support(bits, len(numbers), sizes) if is_judged else math.nan,
+        len(database),
+        expected,
         database,
         np.flatnonzero(together),
-        (earned[together], whole[together]),
+        (earned[together], peers.earnings[together]),
+        numbers,
     )

@@ -26,11 +26,13 @@ from hui_framework.engine.answering import DEFAULT_MAX_RESULTS, Answering, Progr
 from hui_framework.engine.program import Program
 from hui_framework.engine.tallies import as_statistics
 from hui_framework.errors import InputError, LimitError, TooManyResultsError
+from hui_framework.io.captions import settings_of
+from hui_framework.io.formats import files_among, with_any_date
 from hui_framework.io.paths import input_files
 from hui_framework.io.result_layout import ResultLayout
 from hui_framework.io.sources import PathLike
 from hui_framework.jit.kernels import compiler
-from hui_framework.runs.advice import on_empty, on_noise, on_too_many, require_a_limit
+from hui_framework.runs.advice import on_crowding, on_empty, on_noise, on_too_many, require_a_limit
 from hui_framework.runs.budget import Budget
 from hui_framework.runs.output import Output, require_writable
 from hui_framework.runs.reading import Data
@@ -54,6 +56,7 @@ def mine(
     max_length: int | None = None,
     include: Any = (),
     exclude: Any = (),
+    include_any: Any = (),
     closed: bool = False,
     maximal: bool = False,
     minimal: bool = False,
@@ -92,6 +95,8 @@ def mine(
         max_length: The most items that an itemset may have.
         include: The item, or the items, that every itemset must hold.
         exclude: The item, or the items, that no itemset may hold.
+        include_any: Some items, of which every itemset must hold at least one. In these three, a
+            name can have the wildcards * and ?.
         closed: Report only itemsets that have no superset as frequent and as good.
         maximal: Report only itemsets that have no superset in the result.
         minimal: Report only itemsets that have no subset in the result.
@@ -126,7 +131,7 @@ def mine(
     budget, stopwatch = Budget(time_limit, memory_limit), Stopwatch()
     threads, cap = thread_count(threads), None if stream else DEFAULT_MAX_RESULTS
     cap = cap if max_results is None else whole_number(max_results, "--max-results")
-    inputs = data, algorithm, plugins, table.get("profits")
+    inputs = data, algorithm, plugins, files_among(table)
     mining = _Mining(
         _destination(output, format, stream, inputs), stream, budget, stopwatch, progress
     )
@@ -140,13 +145,17 @@ def mine(
         database = mining.read(site, data, table)
         query = query_for(database)
         require_a_limit(composed, query, database)
-        result = mining.search(site, database, query)
+        result = mining.search(
+            site, database, query, settings_of(database, asked | {"top": query.top})
+        )
     if lossy := program.algorithm.lossy_rules():
         notice(f"This result is approximate: {', '.join(lossy)} may have dropped itemsets.")
     if advice and not result.stats["itemsets"]:
         notice(on_empty(database, query, threads))
     elif advice and (noise := on_noise(query, mining.tally.count, mining.tally.single_orders)):
         notice(noise)
+    elif advice and (crowding := on_crowding(database, query, result.columns)):
+        notice(crowding)
     return result
 
 
@@ -192,17 +201,27 @@ class _Mining:
     def read(self, site: ThisMachine, data: Data, table: dict[str, Any]) -> Catalog:
         if self._stream and isinstance(self._output, Output):
             site.require_streamable(self._output)
+        if isinstance(self._output, Output) and self._output.is_report:  # it names the period
+            table = with_any_date(table)
         with self._stopwatch.phase("read"):
             database = site.read(data, table)
         self._budget()
         require_exact(site.program.algorithm, database)
         return database
 
-    def search(self, site: ThisMachine, database: Catalog, query: Query) -> Result:
+    def search(
+        self, site: ThisMachine, database: Catalog, query: Query, settings: dict[str, str]
+    ) -> Result:
         output, tally, writer = self._output, self.tally, None
         is_lossy = bool(site.program.algorithm.lossy_rules())
         layout = ResultLayout(
-            database.labels, database.places, is_lossy, query.measures, query.rank
+            database.labels,
+            database.places,
+            is_lossy,
+            query.measures,
+            query.rank,
+            database.codes,
+            settings,
         )
         with ExitStack() as files:
             if isinstance(output, Output):

@@ -6,6 +6,7 @@ from pathlib import Path
 from hui_framework import hookimpl
 from hui_framework.kit import (
     Format,
+    Layout,
     Rule,
     Search,
     Structure,
@@ -14,8 +15,16 @@ from hui_framework.kit import (
     presets_folder,
 )
 from hui_plugins.bounds import utility_bounds as bounds
-from hui_plugins.formats import FORMATS, READERS
-from hui_plugins.measures import average_utility, basic, correlation, occupancy, on_shelf, periods
+from hui_plugins.formats import FORMATS, READERS, layouts
+from hui_plugins.measures import (
+    average_utility,
+    basic,
+    beyond_chance,
+    correlation,
+    occupancy,
+    on_shelf,
+    periods,
+)
 from hui_plugins.orders import item_orders as orders
 from hui_plugins.pruning import (
     all_negative,
@@ -28,7 +37,16 @@ from hui_plugins.pruning import (
     subset_sum,
     subset_table,
 )
-from hui_plugins.queries import closed, constraints, generators, lengths, maximal, minimal, skyline
+from hui_plugins.queries import (
+    closed,
+    constraints,
+    cross_level,
+    generators,
+    lengths,
+    maximal,
+    minimal,
+    skyline,
+)
 from hui_plugins.searches import depth_first, level_wise, pattern_growth
 from hui_plugins.structures import caul, prefix_tree, tid_sets
 from hui_plugins.structures.lists import structures as lists
@@ -87,18 +105,23 @@ def hui_thresholds() -> Iterable[Threshold]:
 @hookimpl
 def hui_query_rules() -> Iterable[Rule]:
     shapes = maximal, closed, minimal, generators, skyline
-    return [rule for module in (constraints, lengths, *shapes) for rule in module.ALL]
+    return [rule for module in (constraints, cross_level, lengths, *shapes) for rule in module.ALL]
 
 
 @hookimpl
 def hui_measures() -> Iterable[Rule]:
-    modules = basic, average_utility, correlation, occupancy, periods, on_shelf
+    modules = basic, average_utility, correlation, occupancy, periods, on_shelf, beyond_chance
     return [component for module in modules for component in module.ALL]
 
 
 @hookimpl
 def hui_readers() -> Iterable[TableReader]:
     return READERS
+
+
+@hookimpl
+def hui_layouts() -> Iterable[Layout]:
+    return layouts.ALL
 
 
 @hookimpl

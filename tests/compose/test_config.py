@@ -16,6 +16,7 @@ def test_extends_a_file_beside_it_which_extends_a_preset(tmp_path):
         "order": {"name": "twu-ascending", "negatives_last": False, "dynamic": False},
         "bounds": ["twu", "remaining-utility"],
         "pruning": [],
+        "thresholds": ["riu", {"name": "rich-baskets", "baskets": 3}],
     }
 
 

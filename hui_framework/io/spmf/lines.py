@@ -34,6 +34,7 @@ class Block(Record):
     row_count: int
     word_count: int
     marked_count: int
+    counts: bool  # a line needs no utilities, as each item will be worth 1
     has_decimals: bool
     has_tabs: bool  # between items
     spaced_line: int  # 1 + the first line whose only item holds a space
@@ -223,7 +224,9 @@ def _read_transaction(block: Block, start: int) -> int:
     first_word = block.word_count
     at, items_end = _read_items(block, start, first, True)
     if block.text[at] != COLON:
-        block.fault = TOO_FEW_FIELDS
+        block.fault = 0 if block.counts else TOO_FEW_FIELDS
+        block.ends[block.row_count] = items_end
+        block.row_count += block.counts
         return at
     at = _skip_total(block, at + 1)
     if block.fault:

@@ -4,7 +4,7 @@ import codecs
 import mmap
 import re
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 import numpy as np
@@ -53,9 +53,9 @@ class _Parsed:
 
 
 class _Reader:
-    def __init__(self, threads: int, data_lines: Set[bytes] = frozenset()) -> None:
+    def __init__(self, threads: int, counts: bool, data_lines: Set[bytes] = frozenset()) -> None:
         """`data_lines` are transactions, though they start as comments do."""
-        self.threads, self._data_lines = threads, data_lines
+        self.threads, self._counts, self._data_lines = threads, counts, data_lines
         self.small_used = np.zeros(SMALL + 1, np.uint8)  # the last: some line was read twice
         self.small_end = self.cells = 0
         self.lexicon = Lexicon()
@@ -97,7 +97,7 @@ class _Reader:
             raise _at_line(source, line, -1, f"{cause} If it is whole, end the line.")
         if rows and not has_names:
             self._unnamed.add(source.name)
-        self._scale(self.parts[first_part:], units.places(rows), source)
+        self._scale(self.parts[first_part:], 0 if self._counts else units.places(rows), source)
 
     def _remark(self, source: Source, line: int, rows: int, text: bytes, units: Units) -> None:
         place = f"{source.name}, line {line}"
@@ -157,6 +157,7 @@ class _Reader:
             word_bounds=numbers[3 * most :],
             periods=periods,
             marked=marked,
+            counts=self._counts,
             data_lines=np.array([*data_lines, -1], np.int32),
         )
         parse_block(block)
@@ -165,6 +166,8 @@ class _Reader:
         part = Part(
             ends[:rows], codes[:cells], digits[:cells], places[: cells * block.has_decimals]
         )
+        if self._counts:
+            part.digits[:], part.places = 1, places[:0]
         if block.word_count:
             numbers = self.lexicon.number(text, block.word_bounds[: 2 * block.word_count])
             words = part.codes < 0
@@ -206,11 +209,16 @@ class _Reader:
         codes = np.concatenate([small, SMALL + np.arange(len(words))])
         labels = list(map(str, small.tolist()))
         numbers = np.arange(len(labels), dtype=np.int32)
+        aliases = {}
         if words or self.names:
+            tokens = [*labels, *(word.decode(errors="replace") for word in words)]
             labels, numbers = number_items(self._labels(labels, words, source))
+            if self.names:
+                aliases = dict(zip(tokens, numbers.tolist(), strict=True))
         item_of = np.empty(codes[-1] + 1, np.int32)
         item_of[codes] = numbers
         database = assemble(self.parts, labels, item_of, source, self.threads)
+        database = replace(database, aliases=aliases)
         periods = [own for own in self._periods if own is not None]
         has_periods = len(periods) == len(self._periods)
         return database.with_column("period", np.concatenate(periods)) if has_periods else database
@@ -229,12 +237,12 @@ class _Reader:
         return distinct_names([token.decode(errors="replace") for token in tokens], names)
 
 
-def read_spmf(sources: Sequence[Source], threads: int) -> Database:
-    reader = _Reader(threads)
+def read_spmf(sources: Sequence[Source], threads: int, counts: bool = False) -> Database:
+    reader = _Reader(threads, counts)
     for source in sources:
         reader.add(source)
     if data_lines := reader.overlooked_lines():
-        reader = _Reader(threads, data_lines)
+        reader = _Reader(threads, counts, data_lines)
         for source in sources:
             reader.add(source)
     return reader.database(", ".join(source.name for source in sources))
@@ -302,7 +310,9 @@ def _describe_fault(block: Block, text: bytearray) -> str:
     line = _line_at(text, block.line_start)
     number = _shown(re.split(rb"[\s:]", _line_at(text, block.number_start))[0])
     return {
-        lines.TOO_FEW_FIELDS: lambda: f"{_shown(line)} has no utilities. {_FORM}",
+        lines.TOO_FEW_FIELDS: lambda: (
+            f"{_shown(line)} has no utilities. {_FORM} For a plain list of baskets, give --count."
+        ),
         lines.BAD_TOTAL: lambda: f"the total {_shown(line.split(b':')[1])} is no number. {_FORM}",
         lines.BAD_NUMBER: lambda: (
             f"the utility {number} is not a number. Separate utilities by spaces, and write them "

@@ -20,10 +20,10 @@ READERS = (
     ),
 )
 FORMATS = (
-    Format("spmf", (".txt", ".spmf"), lines.spmf),
-    Format("jsonl", (".jsonl", ".ndjson"), lines.jsonl),
+    Format("spmf", (".txt", ".spmf"), lines.spmf, lines.write_spmf),
+    Format("jsonl", (".jsonl", ".ndjson"), lines.jsonl, lines.write_jsonl),
     Format("csv", (".csv",), lines.csv, _later("delimited", "write")),
     Format("parquet", (".parquet", ".pq"), write=_later("parquet", "write")),
-    Format("xlsx", (".xlsx",), write=_later("excel", "write")),
+    Format("xlsx", (".xlsx",), write=_later("workbook", "write")),
     Format("html", (".html", ".htm"), write=_later("page", "write")),
 )

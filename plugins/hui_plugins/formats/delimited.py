@@ -18,11 +18,14 @@ from hui_framework.kit import (
     Sheet,
     Source,
     TableOptions,
+    as_spreadsheet_text,
     count_of,
     header_row,
     notice,
     padded,
+    require_names,
 )
+from hui_plugins.formats.joined_items import with_items_joined
 from hui_plugins.formats.quotes import PADDING, settle_quotes, unquoted
 
 _DELIMITERS = b",", b";", b"\t", b"|"
@@ -61,12 +64,18 @@ class _Table:
 
         headers = {delimiter: header(delimiter) for delimiter in _DELIMITERS}
         delimiter = max(headers, key=lambda delimiter: headers[delimiter][1])
+        if options.no_header:  # a decimal comma splits a row too, so it is the last resort
+            split = [one for one in _DELIMITERS[::-1] if headers[one][1] == headers[delimiter][1]]
+            lines = content[:_HEAD].splitlines()[:HEADER_ROWS]
+            delimiter = max(split, key=lambda one: sum(one in line for line in lines))
         above, score = headers[delimiter]
         if score == (0, 0):
             raise InputError(f"{source} is empty.")
         self._text = settle_quotes(content, delimiter)
-        _, self._body, cells = next(islice(self._text.rows(), above, None))
+        start, end, cells = next(islice(self._text.rows(), above, None))
+        self._body = start if options.no_header else end
         self.names = [unquoted(cell).strip() for cell in cells]
+        require_names(self.names, options, source)
 
     def load(self, indexes: list[int], are_numbers: list[bool]) -> list[Any]:
         self._require_true_breaks(list(compress(indexes, are_numbers)))
@@ -204,4 +213,7 @@ def write(table: Any, file: BinaryIO) -> None:
         is_text = pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
         return pc.replace_substring_regex(column, *FORMULA_GUARD) if is_text else column
 
-    pyarrow.csv.write_csv(pa.table(list(map(as_text, table.columns)), table.column_names), file)
+    columns = list(map(as_text, with_items_joined(table).columns))
+    pyarrow.csv.write_csv(
+        pa.table(columns, list(map(as_spreadsheet_text, table.column_names))), file
+    )

@@ -1,21 +1,18 @@
-"""Excel workbooks."""
+"""Read workbooks."""
 
 import io
 import re
-import traceback
 import zipfile
 import zlib
 from contextlib import suppress
-from decimal import Decimal
-from typing import Any, BinaryIO
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import python_calamine
-import xlsxwriter
 from xlsxwriter.utility import xl_cell_to_rowcol
 
-from hui_framework import InputError, LimitError
+from hui_framework import InputError
 from hui_framework.kit import (
     CONVERTED_NAMES,
     HEADER_ROWS,
@@ -24,17 +21,15 @@ from hui_framework.kit import (
     TableOptions,
     header_row,
     mixed_column,
+    require_names,
     require_sane_unpacking,
-    scratch_folder,
     suggest,
 )
 from hui_plugins.formats.formulas import uncalculated
-from hui_plugins.formats.joined_items import with_items_joined
 
 MOST_CELLS = 200_000_000  # read
-_DIGITS = 15  # that Excel keeps of a number
-_LARGEST_EXACT = 10**_DIGITS
-_MOST_ROWS, _LONGEST_CELL = 2**20 - 1, 32_767
+DIGITS = 15  # that Excel keeps of a number
+_LARGEST_EXACT = 10**DIGITS
 
 
 def open_sheet(source: Source, options: TableOptions) -> Sheet:
@@ -53,8 +48,10 @@ def open_sheet(source: Source, options: TableOptions) -> Sheet:
         raise InputError(f"{source.name}: the sheet {name!r} is empty.")
     above = header_row(rows[:HEADER_ROWS], options)[0]
 
-    names, body = list(map(_text, rows[above])), rows[above + 1 :]
-    title = f"{source.name} (sheet {name})"
+    names, title = list(map(_text, rows[above])), f"{source.name} (sheet {name})"
+    require_names(names, options, title)
+    above -= options.no_header
+    body = rows[above + 1 :]
 
     def load(indexes: list[int], are_numbers: list[bool]) -> list[Any]:
         columns = [[row[index] for row in body] for index in indexes]
@@ -74,7 +71,7 @@ def open_sheet(source: Source, options: TableOptions) -> Sheet:
 
 
 def _has_our_layout(content: io.BytesIO) -> bool:
-    """Whether the first sheet has the frozen header and the column widths that `write` gives."""
+    """Whether the first sheet has the frozen header and the column widths that hui gives it."""
     if not zipfile.is_zipfile(content):
         return False
     with zipfile.ZipFile(content) as archive, suppress(KeyError):
@@ -138,48 +135,3 @@ def _column(cells: list[Any], is_number: bool) -> Any:
         if is_number or (pc.max(pc.abs(numbers)).as_py() or 0) < _LARGEST_EXACT:
             return numbers
     return mixed_column(cells, is_number, _LARGEST_EXACT)
-
-
-def write(table: Any, file: BinaryIO) -> None:
-    if len(table) > _MOST_ROWS:
-        raise LimitError(
-            f"A sheet holds {_MOST_ROWS:,} rows, not {len(table):,}. Write .csv or .parquet."
-        )
-    try:
-        file.write(_workbook(table))
-    except xlsxwriter.exceptions.FileCreateError as error:  # in its temporary files
-        traceback.clear_frames(error.args[0].__traceback__)  # or its open zip complains at exit
-        raise error.args[0] from None
-
-
-def _workbook(table: Any) -> bytes:
-    content = io.BytesIO()
-    with (
-        scratch_folder() as folder,
-        xlsxwriter.Workbook(content, {"constant_memory": True, "tmpdir": folder}) as book,
-    ):
-        sheet = book.add_worksheet()
-        sheet.write_row(0, 0, table.column_names, book.add_format({"bold": True}))
-        sheet.freeze_panes(1, 0)
-        sheet.set_column(0, table.num_columns - 1, 14)
-        if "items" in table.column_names:
-            sheet.set_column(0, 0, 70)
-        columns = (column.to_pylist() for column in with_items_joined(table).columns)
-        for row, cells in enumerate(zip(*columns, strict=True), 1):
-            for column, cell in enumerate(cells):
-                _write_cell(sheet, row, column, cell, is_data=table.column_names == CONVERTED_NAMES)
-    return content.getvalue()
-
-
-def _write_cell(sheet: Any, row: int, column: int, cell: Any, is_data: bool) -> None:
-    """A number too long for Excel is text. But SUM skips text, so a result's fraction is cut."""
-    text = f"{cell:f}" if isinstance(cell, Decimal) else str(cell)
-    digits = text.replace(".", "").strip("-0") if is_data else text.partition(".")[0].strip("-0")
-    if len(text) > _LONGEST_CELL:
-        raise LimitError(f"A cell holds {_LONGEST_CELL:,} letters at most. Write .csv instead.")
-    if text.startswith("<r>"):  # write_string would pass it on as raw XML
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:])
-    elif isinstance(cell, str) or (len(digits) > _DIGITS and not isinstance(cell, float)):
-        sheet.write_string(row, column, text)  # never a formula or a link
-    else:
-        sheet.write(row, column, cell)

@@ -1,4 +1,4 @@
-"""A result's items as one cell of text."""
+"""Lists of items as single cells of text."""
 
 from typing import Any
 
@@ -9,8 +9,9 @@ from hui_framework.kit import separator_for
 
 
 def with_items_joined(table: Any) -> Any:
-    if "items" not in table.column_names:
-        return table
-    separator = separator_for(pc.unique(pc.list_flatten(table["items"])).to_pylist())
-    joined = pc.binary_join(table["items"], pa.scalar(separator, pa.large_string()))
-    return table.set_column(0, "items", joined)
+    for index, (name, column) in enumerate(zip(table.column_names, table.columns, strict=True)):
+        if pa.types.is_large_list(column.type):
+            separator = separator_for(pc.unique(pc.list_flatten(column)).to_pylist())
+            joined = pc.binary_join(column, pa.scalar(separator, pa.large_string()))
+            table = table.set_column(index, name, joined)
+    return table

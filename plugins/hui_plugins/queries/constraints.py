@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hui_framework import Database, Frame, Node, pruning
+from hui_framework import Database, Frame, Node, measure, pruning
 from hui_framework.jit import Array
 from hui_framework.kit import UNLIMITED, Query, count_required
 
@@ -93,4 +93,46 @@ def max_length(node: Node, most: int) -> bool:
     return node.length >= most
 
 
-ALL = exclude, min_support, include, min_length, max_length
+def group_bits(data: Database, query: Query) -> tuple[Array, int]:
+    """By item: a bit for each group that has it. And the bits of all the groups."""
+    bits = np.zeros(data.item_count, np.int64)
+    for place, group in enumerate(query.include_any):
+        bits[list(group)] |= 1 << place
+    return bits, 2 ** len(query.include_any) - 1
+
+
+@measure(
+    when=lambda query: bool(query.include_any), prepare=group_bits, partitioned=True, checked=False
+)
+def one_of_each(node: Node, groups: tuple[Array, int]) -> bool:
+    """--include-any: the itemset holds an item of each group."""
+    held = 0
+    for item in node.items:
+        held |= groups[0][item]
+    return held == groups[1]
+
+
+@pruning(
+    scope="subtree",
+    moment="frame",
+    when=lambda query: bool(query.include_any),
+    essential=False,
+    prepare=group_bits,
+    signs="any",
+    checked=False,
+)
+def include_any(frame: Frame, groups: tuple[Array, int]) -> None:
+    """--include-any: no branch may begin after the last item of a group that it still lacks."""
+    held, last, live, kept = 0, len(frame.items), frame.live, 0
+    for item in frame.prefix:
+        held |= groups[0][item]
+    while held != groups[1] and last >= 0:
+        last -= 1
+        held |= groups[0][frame.items[last]] if last >= 0 else 0
+    for slot in live:
+        live[kept] = slot
+        kept += frame.measures.position[slot] <= last
+    frame.live = live[:kept]
+
+
+ALL = exclude, min_support, include, one_of_each, include_any, min_length, max_length

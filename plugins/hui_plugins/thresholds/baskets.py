@@ -13,6 +13,8 @@ _MOST_SUBSETS = 200_000
 def rich_baskets(guessing: Guessing, baskets: int = 3) -> int:
     """The K-th best subset of one of the richest `baskets` transactions."""
     data, query, top = guessing.database, guessing.query, guessing.top
+    if query.is_cross_level:  # a basket's subsets would count its lines twice
+        return 0
     if query.maximal:
         return _kth_basket(data, query, top)
     if query.min_support > 1 or top > _MOST_SUBSETS:

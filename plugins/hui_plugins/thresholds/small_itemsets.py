@@ -46,7 +46,7 @@ def _sum(sums: _Sums, is_run: bool) -> None:
 
 def _guess(guessing: Guessing, most_items: int, is_run: bool) -> int:
     data, query = guessing.database, guessing.query
-    if query.include or query.maximal:
+    if query.include or query.include_any or query.maximal:
         return 0
     by_twu = np.argsort(guessing.totals["twu"], kind="stable")
     by_twu = by_twu[~np.isin(by_twu, query.exclude)]

@@ -1,0 +1,37 @@
+"""Read a taxonomy: lines of a child and its parent."""
+
+import os
+from collections.abc import Callable, Mapping
+from itertools import pairwise
+
+from hui_framework.errors import InputError
+from hui_framework.io.formats import Sheet, TableOptions
+from hui_framework.io.sources import Source
+from hui_framework.sales.data_frames import data_frame_sheet
+from hui_framework.sales.identifiers import WHOLE_FLOAT, TextColumn
+
+
+def read_edges(
+    options: TableOptions, open_source: Callable[[Source, TableOptions], Sheet]
+) -> tuple[list[tuple[str, str]], str]:
+    """The edges, and the name of their source. Further columns are further levels.
+
+    A header is read as one more edge, which no item leads to.
+    """
+    given = options.taxonomy
+    if isinstance(given, str | os.PathLike):
+        sheet = open_source(Source(given), TableOptions(no_header=True, encoding=options.encoding))
+    elif isinstance(given, Mapping):
+        sheet = data_frame_sheet({"child": list(given), "parent": list(given.values())})
+    else:
+        sheet = data_frame_sheet(given)
+    source = sheet.source if isinstance(given, str | os.PathLike) else "the taxonomy"
+    if (count := sheet.own_count or len(sheet.names)) < 2:
+        raise InputError(f"{source}: each line must be a child and its parent, such as 17,drinks.")
+    columns = [
+        TextColumn.of(column).respelt(WHOLE_FLOAT, r"\1")
+        for column in sheet.load(list(range(count)), [False] * count)
+        if len(column)
+    ]
+    paths = zip(*(one.cells.take(one.rows).to_pylist() for one in columns), strict=True)
+    return [edge for path in paths for edge in pairwise(filter(None, path))], source

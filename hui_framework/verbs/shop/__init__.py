@@ -1,0 +1,1 @@
+"""Advice for a shop: bundles, offers and loss leaders."""
