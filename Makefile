@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-slow lint
+.PHONY: demo docs test test-slow lint
 
 demo: .venv/installed
 	@$(BIN)/python examples/generate_shop.py build/shop.csv
@@ -12,6 +12,9 @@ test: .venv/installed-dev
 
 test-slow: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 -m slow
+
+docs: .venv/installed-dev
+	$(BIN)/mkdocs build
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

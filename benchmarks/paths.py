@@ -72,6 +72,16 @@ def make_inputs(scale: float) -> None:
     }
     pyarrow.csv.write_csv(pa.table(export), "export.csv", pyarrow.csv.WriteOptions(delimiter=";"))
     Path("profits.csv").write_text("item,profit\n" + "".join(f"{n},1.5\n" for n in data.labels))
+    orders = lines["transaction"].cast(pa.int32())
+    dated = lines.append_column(
+        "day",
+        pc.add(pc.bit_wise_and(pc.multiply(orders, 37), 255), 19_723)
+        .cast(pa.int32())
+        .cast(pa.date32()),
+    )
+    pyarrow.csv.write_csv(dated.append_column("client", pc.divide(orders, 4)), "dated.csv")
+    products = "".join(f"{n},a{int(n) % 700},d{int(n) % 20}\n" for n in data.labels)
+    Path("products.csv").write_text("item,aisle,department\n" + products)
     Path("best").write_text(" ".join(hui.mine(data, top=1, min_length=2, advice=False)[0].items))
 
 
@@ -117,6 +127,20 @@ for query in ("--closed", "--maximal", "--min-support 0.05%", "--min-length 3", 
     command(f"mine data.txt {LEVEL} {query}")
 for query in (f"{LEVEL} --include {{item}}", f"{LEVEL} --exclude {{item}}", "--top 1000"):
     command(f"mine data.txt {query}")
+for query in ("--minimal", "--generators", "--include-any {item}"):
+    command(f"mine data.txt {LEVEL} {query}")
+for name in ("average-utility", "all-confidence", "bond", "occupancy", "max-period", "surplus"):
+    command(f"mine data.txt {LEVEL} --max-length 4 --rank {name}")
+for name in ("hup-miner", "hminer", "up-growth", "up-growth-plus", "ihup"):
+    command(f"mine gains.txt -a {name} {LEVEL if 'miner' in name else '--min-utility 0.3%'}")
+command("mine data.txt --skyline")
+command("mine data.csv --count --min-utility 0.05%")
+command(f"mine data.csv --products products.csv --where department!=d3 {LEVEL}")
+command("mine data.csv --products products.csv --levels aisle,department --min-utility 2%")
+for name in ("bundles", "offers", "leaders"):
+    command(f"{name} data.csv")
+command("bundles dated.csv --date day --holdout 2024-05-01 --per month -o out.html")
+command("offers dated.csv --date day --customer client --later 30d")
 command(f"mine data.txt {LEVEL} --stream")
 command("mine data.txt --format table")
 command(f"mine dense.txt --top {{n:{ITEMSETS}}}")

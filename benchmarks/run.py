@@ -1,6 +1,7 @@
 """Time hui against SPMF and against its own targets. Prints the tables of docs/performance.md."""
 
 import csv
+import json
 import os
 import statistics
 import subprocess
@@ -66,6 +67,10 @@ SHAPES = {
     "30 baskets of 2,000, losses": (Shape(30, 10_000, 2000, losses=0.2), None),
     "5,000,000 baskets, losses": (Shape(5_000_000, 5000, 8, losses=0.2), "0.01%"),
 }
+CATEGORIES = [
+    (Shape(30_000, 2000, 8, seed=21), 0.005),
+    (Shape(100_000, 5000, 5, seed=22), 0.002),
+]
 COLUMNS = "hui, s", "SPMF, s", "Ratio", "Ratio, 1 thread", "Whole process, s", "Peak MB"
 CORES = thread_count(None)
 
@@ -227,6 +232,36 @@ def measures(options: Namespace) -> None:
         duel(options, "fold", [case["spmf"]], trial, asked, label, case["spmf_arguments"].split())
 
 
+def categories(options: Namespace) -> None:
+    heading("Across categories against SPMF's FEACP", "Workload", "Itemsets", *COLUMNS[:3])
+    for shape, share in CATEGORIES:
+        with tempfile.TemporaryDirectory() as folder:
+            path, tree, stats = (Path(folder, name) for name in ("data.txt", "tree.txt", "s.json"))
+            hui.convert(data := generate(shape), path)
+            least, items = int(data.gains * share), sorted(map(int, data.labels))
+            aisles = {item: 100_000 + item % (shape.items // 10) for item in items}
+            departments = {aisle: 200_000 + aisle % 20 for aisle in aisles.values()}
+            tree.write_text("".join(f"{a},{b}\n" for a, b in (aisles | departments).items()))
+            command = [sys.executable, "-m", "hui_framework", "mine", path, "--taxonomy", tree]
+            command += ["--min-utility", str(least), "-o", Path(folder, "o.txt"), "--stats", stats]
+            times = []
+            for _ in range(options.repeats):
+                subprocess.run(command, check=True, capture_output=True)
+                report = json.loads(stats.read_text())
+                times.append(sum(report["seconds"][phase] for phase in ("read", "mine", "write")))
+            theirs = peer(options, "FEACP", Trial(path, {"least": least, "tree": tree}, 1))
+        done, ours = theirs.status == OK, statistics.median(times)
+        seconds = theirs.work_seconds(True) if done else options.cap - 1
+        agrees = theirs.itemsets in (None, report["itemsets"])
+        row(
+            f"{shape.transactions:,} baskets, {shape.items:,} items, at {share:.1%}",
+            f"{report['itemsets']:,}" + ("" if agrees else f"; FEACP finds {theirs.itemsets:,}"),
+            f"{ours:.3f}",
+            f"{'' if done else 'over '}{seconds:.1f}",
+            f"{'' if done else 'at least '}{seconds / ours:,.0f}x",
+        )
+
+
 def constraints(options: Namespace) -> None:
     """Each is tried where it barely narrows the result, which is where it can only cost."""
     labels = (
@@ -334,6 +369,7 @@ SECTIONS = {
         top,
         queries,
         measures,
+        categories,
         constraints,
         shapes,
         tables,

@@ -60,7 +60,8 @@ def _parents(
         name = data.labels[item_of[child]] if child in item_of else child
         if parent_of.setdefault(name, parent) != parent:
             raise InputError(
-                f"{source}: {child!r} has two parents, {parent_of[name]!r} and {parent!r}. Keep one."
+                f"{source}: {child!r} has two parents, {parent_of[name]!r} and {parent!r}. "
+                "Keep one."
             )
     first_reached_from: dict[str, str] = {}
     for start in parent_of:

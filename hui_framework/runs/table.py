@@ -77,11 +77,13 @@ class Table:
         return table.column_names, rows, numbers, [*more, *[self.caption.reading] * bool(rows)]
 
     def as_text(self, width: int = 1000) -> str:
-        """The first rows. The first column goes last, where it can wrap."""
+        """The first rows. The items go last, where they can wrap."""
         names, rows, numbers, below = self._shown()
-        turn = int(bool(names[:1] == ["items"]))
-        turned = [[*row[turn:], *row[:turn]] for row in (names, *rows)]
-        table = format_table(turned[0], turned[1:], [at - turn for at in numbers], width)
+        order = sorted(
+            range(len(names)), key=lambda at: (names[at] == "items", names[at] == "codes")
+        )
+        turned = [[row[at] for at in order] for row in (names, *rows)]
+        table = format_table(turned[0], turned[1:], list(map(order.index, numbers)), width)
         return "\n\n".join([table] * bool(rows) + list(map(printable_lines, below)))
 
     def __repr__(self) -> str:
