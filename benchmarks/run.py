@@ -249,7 +249,8 @@ def categories(options: Namespace) -> None:
                 subprocess.run(command, check=True, capture_output=True)
                 report = json.loads(stats.read_text())
                 times.append(sum(report["seconds"][phase] for phase in ("read", "mine", "write")))
-            theirs = peer(options, "FEACP", Trial(path, {"least": least, "tree": tree}, 1))
+            asked = {"least": least, "tree": tree.name}  # it looks beside the data
+            theirs = peer(options, "FEACP", Trial(path, asked, 1))
         done, ours = theirs.status == OK, statistics.median(times)
         seconds = theirs.work_seconds(True) if done else options.cap - 1
         agrees = theirs.itemsets in (None, report["itemsets"])

@@ -8,8 +8,9 @@ import numpy as np
 from hui_framework.data.database import Database
 from hui_framework.data.labels import number_items
 from hui_framework.data.limits import LARGEST_TOTAL, require_few_cells, too_large
-from hui_framework.errors import InputError
+from hui_framework.errors import InputError, count_of
 from hui_framework.jit import Array, Int32s, Int64s, Record, kernel
+from hui_framework.support.notices import notice
 
 _MOST_LEVELS = 64
 
@@ -29,6 +30,10 @@ def with_taxonomy(data: Database, edges: Iterable[tuple[str, str]], source: str)
         raise InputError(
             f"{source} gives a category to no item of the data. Each line must be an item's code "
             "and then its category."
+        )
+    if loose := [label for label in data.labels if label not in parent_of]:
+        notice(
+            f"{source} gives no category to {count_of(len(loose), 'item')}, such as {loose[0]!r}."
         )
     names = [*data.labels, *categories]
     labels, numbers = number_items(names)

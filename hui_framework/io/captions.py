@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 from datetime import timedelta
+from decimal import Decimal
 from pathlib import PurePath
 from typing import Any
 
@@ -23,6 +24,7 @@ class Caption:
         chart: The column to draw as bars. Then, if given, those of its interval and of a mark.
         shares: The columns to show as percentages.
         shaded: The columns that are to be compared along each row.
+        estimates: The columns of money that are no exact sums, so two places are enough to show.
     """
 
     title: str = ""
@@ -32,6 +34,7 @@ class Caption:
     chart: list[str] = field(default_factory=list)
     shares: list[str] = field(default_factory=list)
     shaded: list[str] = field(default_factory=list)
+    estimates: list[str] = field(default_factory=list)
 
     def on(self, table: Any) -> Any:
         return table.replace_schema_metadata({"hui": json.dumps(asdict(self))})
@@ -44,17 +47,24 @@ def caption_of(table: Any) -> Caption:
 
 def shown_cells(table: Any) -> list[list[str]]:
     """Column by column, the cells as a person should read them."""
-    shares = caption_of(table).shares
+    caption = caption_of(table)
+    ways = dict.fromkeys(caption.shares, "{:.0%}".format) | dict.fromkeys(caption.estimates, _rough)
 
     def shown(name: str, cells: list[Any]) -> list[str]:
         if cells and isinstance(cells[0], list):
             return list(map(separator_for([one for cell in cells for one in cell]).join, cells))
-        spelt = "{:.0%}".format if name in shares else rounded
+        spelt = ways.get(name, rounded)
         return [
             cell if isinstance(cell, str) else "" if cell is None else spelt(cell) for cell in cells
         ]
 
     return [shown(name, table[name].to_pylist()) for name in table.column_names]
+
+
+def _rough(amount: Any) -> str:
+    return (
+        f"{amount:,.2f}" if isinstance(amount, Decimal) and abs(amount) >= 0.1 else rounded(amount)
+    )
 
 
 def settings_of(data: Catalog, asked: dict[str, Any]) -> dict[str, str]:

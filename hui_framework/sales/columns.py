@@ -59,6 +59,8 @@ def _ascends(cells: Any) -> bool:
 def _hashed(column: Any) -> tuple[Array, Any]:
     coded = pc.dictionary_encode(column, null_encoding="encode")
     chunks = coded.chunks if isinstance(coded, pa.ChunkedArray) else [coded]
+    if not chunks:  # Arrow leaves out the empty ones
+        return np.empty(0, np.int32), pa.array([], column.type)
     return end_to_end([chunk.indices.to_numpy() for chunk in chunks]), chunks[-1].dictionary
 
 

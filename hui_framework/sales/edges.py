@@ -7,6 +7,8 @@ from itertools import pairwise
 from hui_framework.errors import InputError
 from hui_framework.io.formats import Sheet, TableOptions
 from hui_framework.io.sources import Source
+from hui_framework.sales.artefacts import ERROR, ROUNDED
+from hui_framework.sales.columns import matching
 from hui_framework.sales.data_frames import data_frame_sheet
 from hui_framework.sales.identifiers import WHOLE_FLOAT, TextColumn
 
@@ -33,5 +35,12 @@ def read_edges(
         for column in sheet.load(list(range(count)), [False] * count)
         if len(column)
     ]
+    for one in columns:
+        if (is_bad := matching(one.cells, f"{ERROR}|{ROUNDED}")[one.rows]).any():
+            row = int(is_bad.argmax())
+            raise InputError(
+                f"{source}, {sheet.locate(row)}: {one.cells[one.rows[row]].as_py()!r} is a "
+                "spreadsheet's error or a code that it rounded. Correct it."
+            )
     paths = zip(*(one.cells.take(one.rows).to_pylist() for one in columns), strict=True)
     return [edge for path in paths for edge in pairwise(filter(None, path))], source

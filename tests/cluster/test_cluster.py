@@ -118,6 +118,7 @@ def test_the_same_bytes(client, dense, tmp_path, name):
 
 
 @pytest.mark.parametrize("name", ["threshold", "top", "closed"])
+@pytest.mark.slow
 def test_a_worker_is_killed(client, dense, tmp_path, name):
     query, killed = QUERIES[name] | {"algorithm": "efim"}, []
 
@@ -498,6 +499,7 @@ def test_a_comparison_repeats_the_run_of_a_killed_worker(
     assert [socket.gethostname() in row["workers"] for row in rows] == [True] * 2
 
 
+@pytest.mark.slow
 def test_a_run_that_kills_every_worker_is_given_up(client, compared, monkeypatch):
     start = on_cluster._start
 
@@ -537,6 +539,7 @@ def filling_worker(client):
     client.run(empty)
 
 
+@pytest.mark.slow
 def test_a_comparison_goes_round_a_full_worker(client, compared, filling_worker):
     status, (row,) = compared("-a fhn --repeats 3")
     assert (status, row["repeats"], ";" in row["workers"]) == (0, "3", False)

@@ -2,6 +2,7 @@
 
 import random
 from itertools import combinations
+from pathlib import Path
 
 import pytest
 
@@ -121,3 +122,12 @@ def test_liquor_has_its_known_totals(data_folder):
     found = hui.mine(data_folder / "liquor.txt", taxonomy=taxonomy, min_utility=5_000_000)
     sums = [sum(map(one, found)) for one in (lambda x: x[1], lambda x: len(x[0]), lambda x: x[2])]
     assert [len(found), *sums] == [469, 6_257_640_175, 1127, 187_739]
+
+
+def test_a_damaged_taxonomy_is_refused_or_pointed_out(cli):
+    Path("sales.txt").write_text("1 2 3:6:1 2 3\n")
+    Path("tree.csv").write_text("1,10\n#N/A,10\n")
+    options = "mine", "sales.txt", "--taxonomy", "tree.csv"
+    assert "tree.csv, line 2: '#N/A' is a spreadsheet's error" in cli(*options).err
+    Path("tree.csv").write_text("1,10\n02,10\n3,20\n")
+    assert "gives no category to 1 item, such as '2'" in cli(*options).err

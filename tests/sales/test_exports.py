@@ -232,3 +232,19 @@ def test_shopifys_order_discounts_and_first_lines(table):
     export = table(f"{SHOPIFY} ; {rows}")
     assert singles(export) == {"a": 9, "b": 18, "c": 7, "d": 9}
     assert singles(export, where=["Financial Status=paid", "Lineitem name!=a"]) == {"b": 18, "d": 9}
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"where": "date>=2024-02-10"},
+        {"where": "utility>2"},
+        {"where": "item=a"},
+        {"wide": True, "transaction": "order"},
+        {"products": {"item": ["a"], "aisle": ["b"]}, "levels": "aisle"},
+    ],
+)
+def test_a_header_alone_is_refused_through_every_view(tmp_path, options):
+    (tmp_path / "empty.csv").write_text("order,item,utility,date\n")
+    with pytest.raises(hui.InputError, match=r"no rows|no item|no order lines"):
+        hui.read(tmp_path / "empty.csv", **options)

@@ -22,7 +22,6 @@ MISREAD = INPUTS / "misread"
 CASES = yaml.safe_load((MISREAD / "cases.yaml").read_text("utf-8"))
 # The cases that are refused, each with words of its message. All others must give their itemsets.
 REFUSED = {
-    "order_total.csv": "one value for each order",
     "repeated_total.csv": "one value for each order",
     "discount.csv --top": "--discount-rate 'discount'",
     "receipts_restart.csv --top": "--transaction 'date' --transaction 'store' --transaction 'tra",

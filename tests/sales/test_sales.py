@@ -323,7 +323,7 @@ def test_a_name_that_looks_like_excels_own_markup(cli):
     name = "<r></r></is><f>1+1</f><is><r></r>"
     hui.mine([{name: 1}], output="out.xlsx")
     assert b"<f>" not in zipfile.ZipFile("out.xlsx").read("xl/worksheets/sheet1.xml")
-    assert hui.read("out.xlsx", transaction="support", item="items").labels == [name]
+    assert hui.read("out.xlsx", sheet=1, transaction="support", item="items").labels == [name]
 
 
 def test_orders_that_mostly_lie_together():

@@ -45,7 +45,7 @@ MISTAKES = {
     "utility taken for monotone": (
         'pruning(scope="subtree")',
         "return node.utility < node.threshold",
-        "It saw utility",
+        "utility 1 and threshold 2",
     ),
     "losses are subtracted from the rest": (
         'bound(scope="subtree", signs="any")',

@@ -227,3 +227,10 @@ def test_explain_writes_every_order_and_mine_points_to_bundles(cli, sales):
     assert "'postage' is in 20 of the first 20 rows. `hui bundles`" in cli("mine", "sales.csv").err
     cli("explain", "sales.csv", "cake", "candles", "-o", "orders.csv")
     assert set(pd.read_csv("orders.csv")["order"]) == set(sales["order"][sales["item"] == "cake"])
+
+
+def test_offers_point_out_a_charge_that_fills_the_best_rows():
+    rows = [{f"web {n % 12}": 1, "postage": 5} for n in range(600)]
+    rows += [{f"shop {n % 7}": 1, f"bag {n % 5}": 1} for n in range(3000)]
+    assert "postage is the offer in 12 of the most valuable rows" in repr(hui.offers(rows))
+    assert "is the offer in" not in repr(hui.offers(rows, exclude="postage"))

@@ -65,6 +65,8 @@ def filtered(sheet: Sheet, conditions: list[Condition], options: TableOptions) -
 
     def load(indexes: list[int], are_numbers: list[bool]) -> list[Any]:
         columns = sheet.load([*indexes, *tested], are_numbers + [False] * len(tested))
+        if not len(columns[-1]):
+            return columns[: len(indexes)]
         tests: dict[object, Array] = {}
         flaws: list[tuple[Array, int, str]] = []
         for condition, index, column in zip(

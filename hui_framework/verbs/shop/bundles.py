@@ -124,6 +124,7 @@ def bundles(
         ["surplus"],
         ["largest_order_share"],
         list(side_by_side)[1:],
+        ["surplus", *list(side_by_side)[1:]],
     )
     return Table(columns | side_by_side, caption)
 

@@ -57,5 +57,6 @@ def leaders(data: Data, *, threads: int | None = None, **table: Any) -> Table:
         [f"The verdicts are {tally}.", NOT_WHY] if verdicts else [_NONE],
         settings_of(orders, {}),
         ["uplift", "low", "high", "loss"],
+        estimates=["uplift", "low", "high"],
     )
     return Table(columns, caption)

@@ -11,7 +11,7 @@ from hui_framework.data.by_item import ByItem
 from hui_framework.data.chance import ChanceTest, chance_of, classes_of
 from hui_framework.data.database import Database
 from hui_framework.data.itemsets import Itemsets
-from hui_framework.data.query import AskedMeasure, Query, as_labels, item_numbers
+from hui_framework.data.query import DEFAULT_TOP, AskedMeasure, Query, as_labels, item_numbers
 from hui_framework.data.values import as_floats
 from hui_framework.engine.answering import Answering, local_runs
 from hui_framework.engine.program import Program
@@ -108,12 +108,25 @@ def offers(
         f"{count_of(len(rows), 'offer')} for {count_of(served, 'product')}",
         _READING.format(**words),
         [f"For {others_left}, nothing sells with them beyond chance."] * (served < count)
+        + _on_one_offer(whole, others[rows] % count, values[rows])
         + [NOT_WHY] * bool(served),
         settings_of(whole, asked | {"significance": significance}),
         ["value"],
         ["confidence"],
+        estimates=["value"],
     )
     return Table(columns, caption)
+
+
+def _on_one_offer(data: Database, offered: Array, values: Array) -> list[str]:
+    """Postage and fees go with many products, and are nothing to offer."""
+    counts = np.bincount(offered[np.argsort(-values, kind="stable")[:DEFAULT_TOP]], minlength=1)
+    if counts.max() <= DEFAULT_TOP // 2:
+        return []
+    return [
+        f"{data.labels[counts.argmax()]} is the offer in {counts.max()} of the most valuable rows. "
+        "If it is a charge, such as postage, leave it out with --exclude."
+    ]
 
 
 def _pairs(
