@@ -67,6 +67,8 @@ SHAPES = {
     "30 baskets of 2,000, losses": (Shape(30, 10_000, 2000, losses=0.2), None),
     "5,000,000 baskets, losses": (Shape(5_000_000, 5000, 8, losses=0.2), "0.01%"),
 }
+HEADLINE = "chess", "mushroom", "retail", "synthetic"
+AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+bmi,+bmi2,+lzcnt,+popcnt"}
 CATEGORIES = [
     (Shape(30_000, 2000, 8, seed=21), 0.005),
     (Shape(100_000, 5000, 5, seed=22), 0.002),
@@ -132,6 +134,46 @@ def duel(
         f"{ours.process_seconds:.2f} / {over}{theirs.process_seconds or options.cap:.1f}",
         f"{megabytes(ours)} / {megabytes(theirs)}",
     )
+
+
+def command_times(
+    options: Namespace, *arguments: object, **environment: str
+) -> tuple[float, float, int]:
+    """Of `hui mine`: the median seconds of work and of the whole process, and the itemsets."""
+    works, wholes = [], []
+    with tempfile.TemporaryDirectory() as folder:
+        stats = Path(folder, "stats.json")
+        command = [sys.executable, "-m", "hui_framework", "mine", *map(str, arguments)]
+        command += ["-o", Path(folder, "out.txt"), "--stats", stats]
+        for _ in range(options.repeats + 1):  # the first may compile
+            started = time.perf_counter()
+            subprocess.run(command, check=True, capture_output=True, env=os.environ | environment)
+            wholes.append(time.perf_counter() - started)
+            report = json.loads(stats.read_text())
+            works.append(sum(report["seconds"][phase] for phase in ("read", "mine", "write")))
+    return statistics.median(works[1:]), statistics.median(wholes[1:]), report["itemsets"]
+
+
+def headline(options: Namespace) -> None:
+    columns = "SPMF, s", "Default", "With `--stream`", "Whole process"
+    heading("A default command against SPMF's fastest", "Workload", "Rival", *columns)
+    cases = [(*case, {}) for case in FASTEST if case[0] in HEADLINE] + [(*FASTEST[0], AVX2)]
+    for name, least, (rival, *_), processor in cases:
+        trial = trial_for(options, name, min_utility=least)
+        asked = trial.data, "--min-utility", least
+        work, whole, _ = command_times(options, *asked, **processor)
+        streamed, _, _ = command_times(options, *asked, "--stream", **processor)
+        theirs = peer(options, rival, trial)
+        if theirs.status != OK:
+            sys.exit(f"SPMF's {rival} did not finish on {name}. Raise --cap.")
+        seconds = theirs.work_seconds(True)
+        row(
+            f"{name} {least}" + ", AVX2 only" * bool(processor),
+            rival,
+            f"{seconds:.1f}",
+            *(f"{ours:.2f} s, {seconds / ours:.0f}x" for ours in (work, streamed)),
+            f"{whole:.2f} s, {theirs.process_seconds / whole:.0f}x",
+        )
 
 
 def fastest(options: Namespace) -> None:
@@ -236,27 +278,23 @@ def categories(options: Namespace) -> None:
     heading("Across categories against SPMF's FEACP", "Workload", "Itemsets", *COLUMNS[:3])
     for shape, share in CATEGORIES:
         with tempfile.TemporaryDirectory() as folder:
-            path, tree, stats = (Path(folder, name) for name in ("data.txt", "tree.txt", "s.json"))
+            path, tree = Path(folder, "data.txt"), Path(folder, "tree.txt")
             hui.convert(data := generate(shape), path)
             least, items = int(data.gains * share), sorted(map(int, data.labels))
             aisles = {item: 100_000 + item % (shape.items // 10) for item in items}
             departments = {aisle: 200_000 + aisle % 20 for aisle in aisles.values()}
             tree.write_text("".join(f"{a},{b}\n" for a, b in (aisles | departments).items()))
-            command = [sys.executable, "-m", "hui_framework", "mine", path, "--taxonomy", tree]
-            command += ["--min-utility", str(least), "-o", Path(folder, "o.txt"), "--stats", stats]
-            times = []
-            for _ in range(options.repeats):
-                subprocess.run(command, check=True, capture_output=True)
-                report = json.loads(stats.read_text())
-                times.append(sum(report["seconds"][phase] for phase in ("read", "mine", "write")))
+            ours, _, count = command_times(
+                options, path, "--taxonomy", tree, "--min-utility", least
+            )
             asked = {"least": least, "tree": tree.name}  # it looks beside the data
             theirs = peer(options, "FEACP", Trial(path, asked, 1))
-        done, ours = theirs.status == OK, statistics.median(times)
+        done = theirs.status == OK
         seconds = theirs.work_seconds(True) if done else options.cap - 1
-        agrees = theirs.itemsets in (None, report["itemsets"])
+        agrees = theirs.itemsets in (None, count)
         row(
             f"{shape.transactions:,} baskets, {shape.items:,} items, at {share:.1%}",
-            f"{report['itemsets']:,}" + ("" if agrees else f"; FEACP finds {theirs.itemsets:,}"),
+            f"{count:,}" + ("" if agrees else f"; FEACP finds {theirs.itemsets:,}"),
             f"{ours:.3f}",
             f"{'' if done else 'over '}{seconds:.1f}",
             f"{'' if done else 'at least '}{seconds / ours:,.0f}x",
@@ -362,6 +400,7 @@ def start(options: Namespace) -> None:
 SECTIONS = {
     section.__name__: section
     for section in (
+        headline,
         fastest,
         same,
         baselines,

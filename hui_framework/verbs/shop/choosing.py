@@ -15,6 +15,8 @@ from hui_framework.jit import Array
 from hui_framework.runs.result import Result
 from hui_framework.verbs.mine import mine
 
+# Bundles are short and sell often, so the rules for long or rare itemsets would only cost time.
+_SEARCH = {"extends": "fold", "pruning": ["irrelevant-items"]}
 _STEP = 0.6  # from one threshold to the next
 _MOST_WORK = 3_000_000  # splits judged in one step, past which the next could take minutes
 
@@ -67,6 +69,7 @@ def choose(data: Database, wanted: Wanted) -> tuple[list[Bundle], int]:
             min_length=2,
             max_length=wanted.max_length,
             exclude=[*wanted.exclude, *used_up],
+            algorithm=_SEARCH,
             advice=False,
             **wanted.options,
         )
@@ -82,7 +85,8 @@ def choose(data: Database, wanted: Wanted) -> tuple[list[Bundle], int]:
         work = found.stats["counters"].get("splits judged", 0)
         if threshold == wanted.min_surplus or (wanted.may_stop_early and work > _MOST_WORK):
             return chosen, threshold
-        step = _STEP if work > _MOST_WORK / 1000 else _STEP**2
+        # While a step costs little more than setting up its search, take two at once.
+        step = _STEP if work > min(len(data.items), _MOST_WORK / 20) else _STEP**2
         threshold = max(int(threshold * step), wanted.min_surplus)
 
 
