@@ -108,9 +108,7 @@ def passed_over(frame: Frame, data: Vertical) -> None:
         # An itemset of the greatest length allowed has no superset to lose to.
         if frame.depth + len(frame.items) - position < frame.query.max_length:
             rows_of_candidate(frame, data, prefix, frame.offered[slot], rows)
-            is_put_off = (
-                len(items_of(data, last_row(rows))) > _LONG_ROW and len(frame.plan.shortcuts) > 0
-            )
+            is_put_off = _is_long(data, rows) and len(frame.plan.shortcuts) > 0
             is_open = is_put_off or not _has_passed_item(marks, data, rows, position)
         live[kept] = slot
         kept += is_open
@@ -127,6 +125,8 @@ def passed_over(frame: Frame, data: Vertical) -> None:
 )
 def passed_over_late(frame: Frame, data: Vertical) -> bool:
     """--closed: as `passed-over`, for long rows. There the bounds mostly end a branch sooner."""
+    if data.longest <= _LONG_ROW:
+        return False
     if frame.depth == 0 or frame.depth + len(frame.items) >= frame.query.max_length:
         return False
     rows = rows_of_prefix(frame, data)[0]

@@ -29,6 +29,7 @@ class Vertical(Record):
     starts: Int64s
     items: Int32s
     utilities: Int64s
+    longest: int  # row
     allowed: Bytes
     bitmaps: Bitmaps
 
@@ -38,6 +39,7 @@ def vertical(data: Database, query: Query) -> Vertical:
         starts=data.starts,
         items=data.items,
         utilities=data.utilities,
+        longest=data.longest,
         allowed=allowed_items(data, query),
         bitmaps=build_bitmaps(data.starts, data.items, data.item_count, data.utilities),
     )
