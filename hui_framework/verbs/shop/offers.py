@@ -124,8 +124,8 @@ def _on_one_offer(data: Database, offered: Array, values: Array) -> list[str]:
     if counts.max() <= DEFAULT_TOP // 2:
         return []
     return [
-        f"{data.labels[counts.argmax()]} is the offer in {counts.max()} of the most valuable rows. "
-        "If it is a charge, such as postage, leave it out with --exclude."
+        f"{data.labels[int(counts.argmax())]} is the offer in {counts.max()} of the most valuable "
+        "rows. If it is a charge, such as postage, leave it out with --exclude."
     ]
 
 
