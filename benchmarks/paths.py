@@ -72,13 +72,10 @@ def make_inputs(scale: float) -> None:
     }
     pyarrow.csv.write_csv(pa.table(export), "export.csv", pyarrow.csv.WriteOptions(delimiter=";"))
     Path("profits.csv").write_text("item,profit\n" + "".join(f"{n},1.5\n" for n in data.labels))
-    orders = lines["transaction"].cast(pa.int32())
-    dated = lines.append_column(
-        "day",
-        pc.add(pc.bit_wise_and(pc.multiply(orders, 37), 255), 19_723)
-        .cast(pa.int32())
-        .cast(pa.date32()),
-    )
+    judged = lines if scale >= 1 else lines_table(shop(10 * BASKETS, losses=0.15))  # enough orders
+    orders = judged["transaction"].cast(pa.int32())
+    days = pc.add(pc.bit_wise_and(pc.multiply(orders, 37), 255), 19_723)  # from 2024-01-01
+    dated = judged.append_column("day", days.cast(pa.int32()).cast(pa.date32()))
     pyarrow.csv.write_csv(dated.append_column("client", pc.divide(orders, 4)), "dated.csv")
     products = "".join(f"{n},a{int(n) % 700},d{int(n) % 20}\n" for n in data.labels)
     Path("products.csv").write_text("item,aisle,department\n" + products)
@@ -138,7 +135,7 @@ command("mine data.csv --count --min-utility 0.05%")
 command(f"mine data.csv --products products.csv --where department!=d3 {LEVEL}")
 command("mine data.csv --products products.csv --levels aisle,department --min-utility 2%")
 for name in ("bundles", "offers", "leaders"):
-    command(f"{name} data.csv")
+    command(f"{name} dated.csv")
 command("bundles dated.csv --date day --holdout 2024-05-01 --per month -o out.html")
 command("offers dated.csv --date day --customer client --later 30d")
 command(f"mine data.txt {LEVEL} --stream")

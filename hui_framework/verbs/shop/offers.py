@@ -38,9 +38,9 @@ _PAIRS = {"extends": "efim", "order": "lexical", "bounds": []}
 _MORE_PLACES = 2  # a value for one order is far smaller than a sum
 _PAIRS_AT_ONCE = 1 << 16
 _READING = (
-    "Of the item's {whole}, the share in confidence {verb} the offer{when}, which is lift times as "
-    "many as chance would give; value is what that excess earns for each of them, and orders "
-    "without counts those that lack the offer."
+    "The confidence is the share of the item's {whole} that {verb} the offer{when}, which is lift "
+    "times what chance would give; the value is what that excess earns for each of the item's "
+    "{whole}, and the last column counts those without the offer."
 )
 
 
