@@ -78,7 +78,7 @@ def _has_passed_item(marks: Int32s, data: Vertical, rows: RowBits, position: int
 )
 def not_closed(frame: Frame, data: Vertical) -> None:
     """--closed: do not report an itemset that a superset outdoes."""
-    if frame.depth + 1 >= frame.query.max_length:
+    if frame.depth + 1 >= frame.query.max_length or not len(frame.live):
         return
     prefix, rows = rows_of_prefix(frame, data)
     live, kept = frame.live, 0
@@ -101,6 +101,8 @@ def not_closed(frame: Frame, data: Vertical) -> None:
 )
 def passed_over(frame: Frame, data: Vertical) -> None:
     """--closed: an item that can no longer be added lies in all the rows, and never loses there."""
+    if not len(frame.live):
+        return
     prefix, rows = rows_of_prefix(frame, data)
     live, marks, kept = frame.live, mark_frame(frame), 0
     for slot in live:
