@@ -8,6 +8,7 @@ import hashlib
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -61,13 +62,12 @@ class Timing:
     phases: dict[str, float]
 
 
-def run(hui: str, data: Path, options: str, cache: str | None = None) -> Timing:
+def run(hui: str, data: Path, options: str, **environment: str) -> Timing:
     with tempfile.TemporaryDirectory() as folder:
         output, stats = Path(folder, "out.txt"), Path(folder, "stats.json")
-        command = [hui, "mine", data, *options.split(), "-o", output, "--stats", stats]
-        environment = os.environ | ({"HUI_CACHE_DIR": cache} if cache else {})
+        command = [hui, "mine", data, *shlex.split(options), "-o", output, "--stats", stats]
         started = time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True, env=environment)
+        subprocess.run(command, check=True, capture_output=True, env=os.environ | environment)
         whole, report = time.perf_counter() - started, json.loads(stats.read_text())
         text = output.read_bytes()
     text = b"".join(sorted(text.splitlines())) if "--stream" in options else text
@@ -123,7 +123,7 @@ def start_up(options: argparse.Namespace) -> None:
     firsts: dict[str, list[float]] = {OURS: [], options.other: []}
     for hui in [*firsts] * 3:
         with tempfile.TemporaryDirectory() as cache:
-            firsts[hui].append(run(hui, text, "", cache).whole)
+            firsts[hui].append(run(hui, text, "", HUI_CACHE_DIR=cache).whole)
     row("the first run ever", *pair(min(firsts[OURS]), min(firsts[options.other]), 1))
     options.repeats *= 4
     for label, data in (("a tiny SPMF file", text), ("a tiny CSV file", table)):

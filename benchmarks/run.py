@@ -1,8 +1,8 @@
 """Time hui against SPMF and against its own targets. Prints the tables of docs/performance.md."""
 
 import csv
-import json
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -19,6 +19,7 @@ import numpy as np
 import pyarrow.csv
 
 import hui_framework as hui
+import release
 from common import expected_count, heading, megabytes, middle, parse_options, row, spmf_jar
 from hui_framework.data.synthetic import Shape, generate
 from hui_framework.experiments.processes import Limits
@@ -137,21 +138,13 @@ def duel(
 
 
 def command_times(
-    options: Namespace, *arguments: object, **environment: str
+    options: Namespace, data: Path, *arguments: object, **environment: str
 ) -> tuple[float, float, int]:
     """Of `hui mine`: the median seconds of work and of the whole process, and the itemsets."""
-    works, wholes = [], []
-    with tempfile.TemporaryDirectory() as folder:
-        stats = Path(folder, "stats.json")
-        command = [sys.executable, "-m", "hui_framework", "mine", *map(str, arguments)]
-        command += ["-o", Path(folder, "out.txt"), "--stats", stats]
-        for _ in range(options.repeats + 1):  # the first may compile
-            started = time.perf_counter()
-            subprocess.run(command, check=True, capture_output=True, env=os.environ | environment)
-            wholes.append(time.perf_counter() - started)
-            report = json.loads(stats.read_text())
-            works.append(sum(report["seconds"][phase] for phase in ("read", "mine", "write")))
-    return statistics.median(works[1:]), statistics.median(wholes[1:]), report["itemsets"]
+    line, count = shlex.join(map(str, arguments)), options.repeats + 1  # the first may compile
+    _, *runs = (release.run(release.OURS, data, line, **environment) for _ in range(count))
+    work = statistics.median(run.work for run in runs)
+    return work, statistics.median(run.whole for run in runs), runs[0].itemsets
 
 
 def headline(options: Namespace) -> None:

@@ -100,7 +100,7 @@ def bundles(
         ).threshold(earlier),
         min_surplus is None,
         as_labels(exclude),
-        {"threads": threads},
+        threads,
     )
     chosen, reached = choose(earlier, wanted)
     columns, notes = _columns(earlier, chosen), _on_too_few(chosen, wanted, reached, whole.places)

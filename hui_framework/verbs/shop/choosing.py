@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -46,7 +45,7 @@ class Wanted:
     min_surplus: int
     may_stop_early: bool
     exclude: list[str]
-    options: dict[str, Any]  # further ones for `mine`
+    threads: int | None
 
 
 def choose(data: Database, wanted: Wanted) -> tuple[list[Bundle], int]:
@@ -71,7 +70,7 @@ def choose(data: Database, wanted: Wanted) -> tuple[list[Bundle], int]:
             exclude=[*wanted.exclude, *used_up],
             algorithm=_SEARCH,
             advice=False,
-            **wanted.options,
+            threads=wanted.threads,
         )
         for items, lift, surplus in _past_chance(found, test):
             is_new = all(items != one.items for one in chosen)
