@@ -2,7 +2,6 @@
 
 import argparse
 import re
-import time
 from pathlib import Path
 from typing import Any
 
@@ -68,14 +67,14 @@ def as_options(query: dict[str, Any]) -> str:
 def timed(data: hui.Database, query: dict[str, Any], cap: float) -> str:
     if "include" in query:
         query = query | {"include": data.labels[data.supports().argmax()]}
-    started = time.perf_counter() - compiler.seconds
+    started = compiler.clock()
     try:
         hui.mine(data, **query, time_limit=cap, advice=False)
     except TimeLimitError:
         return f"**over {cap:g}**"
     except hui.HuiError:
         return "refused"
-    return f"{time.perf_counter() - compiler.seconds - started:.2f}"
+    return f"{compiler.clock() - started:.2f}"
 
 
 if __name__ == "__main__":

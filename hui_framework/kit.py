@@ -88,13 +88,14 @@ from hui_framework.io.formats import (
 )
 from hui_framework.io.result_layout import rounded
 from hui_framework.io.sources import Source, padded
-from hui_framework.io.text import LineFormat, printable, separator_for
+from hui_framework.io.text import LineFormat
 from hui_framework.jit.primitives import bit_length, count_ones, lowest_one
 from hui_framework.sales.headers import CONVERTED_NAMES, HEADER_ROWS, header_row, require_names
 from hui_framework.sales.python_cells import mixed_column
 from hui_framework.support.arguments import UNLIMITED
 from hui_framework.support.files import scratch_folder
 from hui_framework.support.notices import notice
+from hui_framework.support.shown_text import printable, separator_for
 
 __all__ = [
     "CONVERTED_NAMES",

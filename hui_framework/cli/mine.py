@@ -13,6 +13,7 @@ from hui_framework.cli.options import (
     FILE,
     Grouped,
     algorithm_option,
+    file_or_stdout,
     plugin_option,
     query_options,
     scheduler_option,
@@ -76,14 +77,14 @@ def mine(
             f"There is no file {data[-1]}. Give a threshold as --min-utility {data[-1]}, and a "
             "file to write as -o FILE."
         )
-    output = _file(output)
+    output = file_or_stdout(output)
     if format == "table" and (output or options["stream"]):
         raise InputError("--format table is for the screen. Leave out -o and --stream.")
     on_screen = output is None and sys.stdout.isatty()
     as_table = format == "table" or (on_screen and not format and not options["stream"])
     if stats:
         inputs = input_files(data, options["algorithm"], options["plugins"], files_among(options))
-        require_writable(_file(stats), [*inputs, output])
+        require_writable(file_or_stdout(stats), [*inputs, output])
     with terminal.progress_bar(not options["debug"] and (as_table or not on_screen)) as show:
 
         def progress(now: Progress) -> None:
@@ -96,12 +97,7 @@ def mine(
     if as_table:
         terminal.print_result(result)
     if stats:
-        with writing(_file(stats)) as file:
+        with writing(file_or_stdout(stats)) as file:
             file.write(json.dumps(result.stats, indent=2, default=float).encode() + b"\n")
     if sys.stderr.isatty():
         terminal.say(terminal.summary(result.stats))
-
-
-def _file(path: Path | None) -> Path | None:
-    """None stands for standard output."""
-    return None if path == Path("-") else path

@@ -136,3 +136,8 @@ class Grouped(click.Command):
         for heading, records in groups.items():
             with formatter.section(heading):
                 formatter.write_dl(records)
+
+
+def file_or_stdout(path: Path | None) -> Path | None:
+    """None stands for standard output."""
+    return None if path == Path("-") else path

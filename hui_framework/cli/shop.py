@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from hui_framework.cli import terminal
-from hui_framework.cli.options import FILE, Grouped, table_options, threads_option
+from hui_framework.cli.options import FILE, Grouped, file_or_stdout, table_options, threads_option
 from hui_framework.errors import InputError
 from hui_framework.io.formats import files_among
 from hui_framework.io.paths import input_files
@@ -54,7 +54,7 @@ def _test_options(function: Command) -> Command:
 def _run(
     name: str, data: tuple[str, ...], output: Path | None, format: str | None, **options: Any
 ) -> None:
-    output = None if output == Path("-") else output
+    output = file_or_stdout(output)
     if format == "table" and output:
         raise InputError("--format table is for the screen. Leave out -o.")
     destination = Output(output, format) if output or format not in (None, "table") else None

@@ -8,9 +8,9 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from hui_framework.errors import count_of
-from hui_framework.io.text import printable, printable_lines, separator_for
 from hui_framework.io.text_tables import format_table
 from hui_framework.runs.result import Result
+from hui_framework.support.shown_text import printable, printable_lines, separator_for
 
 MOST_ROWS = 100
 _PATIENCE = 0.5  # seconds before a progress bar appears

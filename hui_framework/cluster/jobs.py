@@ -5,7 +5,6 @@ A job keeps nothing on its worker, so one that is lost is simply run again.
 
 from __future__ import annotations
 
-import time
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -78,15 +77,11 @@ def _program(parcel: bytes) -> Program:
     return Program(unpack(parcel))
 
 
-def _clock() -> float:
-    return time.perf_counter() - compiler.seconds
-
-
 class _Slice(GroupRun):
     """A run that takes up the job's tasks in place of the search's own, and ends early."""
 
     def __init__(self, job: Job, database: Database, query: Query) -> None:
-        self._started, self._job, self._outcome = _clock(), job, Outcome()
+        self._started, self._job, self._outcome = compiler.clock(), job, Outcome()
         # Where measures need all the transactions, the client has not narrowed them.
         searched = holding(database, query.include) if job.is_whole else database
         super().__init__(_program(job.parcel), searched, query, 1, database)
@@ -109,7 +104,7 @@ class _Slice(GroupRun):
         if job.drafts and self._sink.count:
             name = job.drafts.write(self._sink.unranked(), self.database.labels)
             outcome.draft = name, self._sink.count
-        outcome.batches, outcome.seconds = self._sink.batches, _clock() - self._started
+        outcome.batches, outcome.seconds = self._sink.batches, compiler.clock() - self._started
         return outcome
 
     def explore(self, make_walker: Callable[[Workspace], Walker[T]], tasks: Iterable[T]) -> None:
@@ -124,7 +119,7 @@ class _Slice(GroupRun):
             outcome.pruned.subtract(self.pruned())
         if job.risen:
             self.raise_threshold(*job.risen)
-        set_up = (now := _clock()) - self._started
+        set_up = (now := compiler.clock()) - self._started
         self._earliest = now + _SET_UPS_HURRIED * set_up
         self._ends = self._earliest if job.is_hurried else now + max(job.seconds, _SET_UPS * set_up)
         super().explore(make_walker, tasks if job.tasks is None else job.tasks)
@@ -155,5 +150,5 @@ class _Slice(GroupRun):
         self._end_if_due()
 
     def _end_if_due(self) -> None:
-        if self.pool and self._is_portable and (self._room < 0 or _clock() > self._ends):
+        if self.pool and self._is_portable and (self._room < 0 or compiler.clock() > self._ends):
             self.pool.end()

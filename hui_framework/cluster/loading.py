@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hui_framework.cluster.pieces import join, unnamed
-from hui_framework.data.assemble import assemble
+from hui_framework.data.assemble import assemble, grouped
 from hui_framework.data.database import Database
 from hui_framework.errors import InputError
 from hui_framework.io.formats import TableOptions
@@ -23,7 +23,7 @@ from hui_framework.sales.joining import overlap_error, repeated_parts, signature
 from hui_framework.sales.occasions import require_one_occasion
 from hui_framework.sales.profits import Profits
 from hui_framework.sales.roles import Roles
-from hui_framework.sales.tables import grouped, load_sales
+from hui_framework.sales.tables import load_sales
 from hui_framework.support.notices import overheard
 
 _LEAST_REPEATS = 5  # an order that a piece's end cuts in two can have equal halves

@@ -11,16 +11,8 @@ from typing import Any, TypeAlias
 from hui_framework.compose.algorithm import Algorithm
 from hui_framework.compose.components import Measure
 from hui_framework.data.database import Catalog
-from hui_framework.data.query import (
-    DEFAULT_TOP,
-    Amount,
-    AskedMeasure,
-    Level,
-    Query,
-    as_labels,
-    item_groups,
-    item_numbers,
-)
+from hui_framework.data.lookup import as_labels, item_groups, items_named
+from hui_framework.data.query import DEFAULT_TOP, Amount, AskedMeasure, Level, Query
 from hui_framework.errors import InputError, count_of
 from hui_framework.support.arguments import UNLIMITED, as_flag, as_list, whole_number
 
@@ -91,13 +83,13 @@ def parse_query(
 
     def for_data(database: Catalog) -> Query:
         groups = item_groups(database, included, "--include")
-        groups += filter(None, [item_numbers(database, as_labels(include_any), "--include-any")])
+        groups += filter(None, [items_named(database, as_labels(include_any), "--include-any")])
         if len(groups := list(dict.fromkeys(groups))) > _MOST_GROUPS + sum(
             len(one) == 1 for one in groups
         ):
             raise InputError(f"--include takes at most {_MOST_GROUPS} names of several items.")
         required = tuple(group[0] for group in groups if len(group) == 1)
-        banned = item_numbers(database, excluded, "--exclude")
+        banned = items_named(database, excluded, "--exclude")
         if both := set(required) & set(banned):
             name = database.labels[min(both)]
             raise InputError(f"The item {name!r} is given to both --include and --exclude.")

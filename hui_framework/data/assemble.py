@@ -13,7 +13,9 @@ from hui_framework.data.limits import (
     too_large,
 )
 from hui_framework.jit import Array, Bytes, Int32s, Int64s, Record, kernel
-from hui_framework.support.parallel import for_each
+from hui_framework.support.parallel import even_ranges, for_each
+
+_PART_CELLS = 1 << 20
 
 
 @dataclass
@@ -126,3 +128,28 @@ def assemble(
     )
     require_short_baskets(database)
     return database
+
+
+@kernel
+def _order_rows(transactions: Int32s, next_cell: Int64s, order: Int32s) -> None:
+    for row in range(len(transactions)):
+        order[next_cell[transactions[row]]] = row
+        next_cell[transactions[row]] += 1
+
+
+def grouped(
+    transactions: Array, count: int, items: Array, digits: Array, places: Array
+) -> list[Part]:
+    """Bring each transaction's lines together."""
+    starts = np.concatenate([[0], np.bincount(transactions, minlength=count).cumsum()])
+    if (transactions[1:] < transactions[:-1]).any():
+        _order_rows(transactions, starts[:-1].copy(), order := np.empty(len(items), np.int32))
+        items, digits = items[order], digits[order]
+        places = places[order] if len(places) else places
+    return [
+        Part(
+            starts[first + 1 : last + 1] - starts[first],
+            *(column[starts[first] : starts[last]] for column in (items, digits, places)),
+        )
+        for first, last in even_ranges(starts, len(items) // _PART_CELLS)
+    ]

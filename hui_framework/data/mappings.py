@@ -62,3 +62,11 @@ def read_mappings(transactions: Iterable[Mapping[Any, Any]], threads: int) -> Da
     labels, item_of = number_items(list(map(str, code_of)))
     part = Part(np.array(ends, np.int64), codes, digits, places)
     return assemble([part], labels, item_of, SOURCE, threads)
+
+
+def as_mappings(database: Database) -> list[dict[int, int]]:
+    """Each transaction's utilities, by the numbers of its items."""
+    return [
+        dict(zip(items.tolist(), utilities.tolist(), strict=True))
+        for items, utilities in database.transactions()
+    ]

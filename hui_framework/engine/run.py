@@ -1,6 +1,5 @@
 """One search of one database: build the root, hand it to the search plugin, gather the counts."""
 
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -103,9 +102,9 @@ class Run:
     @contextmanager
     def timed(self, name: str) -> Iterator[None]:
         """Add the time of a `with` block to one of the `phases` of the statistics."""
-        started = time.perf_counter() - compiler.seconds
+        started = compiler.clock()
         yield
-        seconds = time.perf_counter() - compiler.seconds - started
+        seconds = compiler.clock() - started
         self._tallies[tallies.PHASE + name] += round(1e9 * max(seconds, 0))
 
     def guess_threshold(self) -> tuple[int, int]:

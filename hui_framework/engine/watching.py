@@ -1,6 +1,5 @@
 """Let rules in Python work beside a search that takes long, and tell it what they prove."""
 
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -37,7 +36,12 @@ class Watch:
     def __init__(
         self, rules: Sequence[Choice[Rule]], data: Database, query: QueryRecord, threads: int
     ) -> None:
-        self._data, self._query, self._threads, self._started = data, query, threads, _clock()
+        self._data, self._query, self._threads, self._started = (
+            data,
+            query,
+            threads,
+            compiler.clock(),
+        )
         patience = max(1, len(data.items) / _ORDINARY_CELLS)
         self._turns = [(rule, patience * float(rule.values.get("after", 0)), 0) for rule in rules]
 
@@ -49,7 +53,7 @@ class Watch:
 
         for index, (rule, due, tried) in enumerate(self._turns):
             threshold = int(self._query.thresholds.min())
-            if _clock() - self._started >= due and threshold > tried:
+            if compiler.clock() - self._started >= due and threshold > tried:
                 known = self._query.futile_support
                 watching = Watching(self._data, self._threads, threshold, known, self._raise, tick)
                 try:
@@ -57,11 +61,7 @@ class Watch:
                         rule.component(watching, **rule.values)
                 except Exception as error:
                     raise blame(rule.component, error) from error
-                self._turns[index] = rule, 2 * (_clock() - self._started), threshold
+                self._turns[index] = rule, 2 * (compiler.clock() - self._started), threshold
 
     def _raise(self, support: int) -> None:
         self._query.futile_support = max(self._query.futile_support, support)
-
-
-def _clock() -> float:
-    return time.perf_counter() - compiler.seconds

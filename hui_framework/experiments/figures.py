@@ -20,7 +20,7 @@ from hui_framework.experiments.design import Workload
 from hui_framework.experiments.figure_layout import METRICS
 from hui_framework.experiments.findings import Findings
 from hui_framework.experiments.pairings import Pairing
-from hui_framework.io.text import printable
+from hui_framework.support.shown_text import printable
 
 _STYLE = {
     "text.parse_math": False,  # names are text

@@ -10,8 +10,8 @@ from hui_framework.errors import count_of
 from hui_framework.experiments.contestants import Contestant
 from hui_framework.experiments.design import Experiment, Workload
 from hui_framework.experiments.pairings import Pairing
-from hui_framework.io.text import printable_lines
 from hui_framework.io.text_tables import format_table
+from hui_framework.support.shown_text import printable_lines
 
 
 @dataclass(frozen=True)

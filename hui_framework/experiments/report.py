@@ -17,9 +17,9 @@ import yaml
 from hui_framework.experiments.figures import Picture, draw_all
 from hui_framework.experiments.findings import Findings, Table
 from hui_framework.io.formats import as_spreadsheet_text
-from hui_framework.io.text import printable
 from hui_framework.jit.machine_code import processor
 from hui_framework.runs.output import make_folder, writing
+from hui_framework.support.shown_text import printable
 
 _TEMPLATE = Path(__file__).with_name("report.html")
 _LATEX = {

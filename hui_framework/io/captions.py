@@ -9,7 +9,7 @@ from typing import Any
 
 from hui_framework.data.database import EPOCH, Catalog, Database
 from hui_framework.io.result_layout import rounded
-from hui_framework.io.text import separator_for
+from hui_framework.support.shown_text import separator_for
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Write itemsets as lines of text, in compiled code."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
@@ -70,20 +70,6 @@ class LineFormat:
         """The measures that the line does not hold anyway, each with its column."""
         held = {"utility": True, "support": self.before_support, "length": self.before_length}
         return [pair for pair in enumerate(layout.measures) if not held.get(pair[1].name)]
-
-
-def printable(label: str) -> str:
-    """A label with its control characters spelt out, so that it can break no line or terminal."""
-    if label.isprintable():
-        return label
-    return "".join(
-        letter if letter.isprintable() or letter == "\xa0" else ascii(letter)[1:-1]
-        for letter in label
-    )
-
-
-def printable_lines(text: str) -> str:
-    return "\n".join(map(printable, text.split("\n")))
 
 
 class _Pieces(Record):
@@ -278,9 +264,3 @@ def _put_items(
         else:
             at = _put(letters, starts[item], starts[item + 1], text, at)
     return at
-
-
-def separator_for(labels: Sequence[str]) -> str:
-    """What joins the items of one cell: the first of these that no name holds."""
-    text = " ".join(["", *labels, ""])
-    return next((mark for mark in (", ", " | ", " + ", " ¦ ") if mark not in text), " ¦¦ ")

@@ -4,7 +4,7 @@ import io
 from collections.abc import Container, Iterable, Sequence
 from html import escape
 
-from hui_framework.io.text import printable
+from hui_framework.support.shown_text import printable
 
 
 def format_table(

@@ -57,6 +57,10 @@ class _Compiler:
         self.usual: list[Kernel[Any, Any]] = []  # those that nearly every run needs
         self.crew: Crew | None = None
 
+    def clock(self) -> float:
+        """Seconds, on a clock that stands still for compiling and loading."""
+        return time.perf_counter() - self.seconds
+
     def start_afresh_in_child(self) -> None:
         self.crew = None
         self.lock.release()

@@ -1,7 +1,6 @@
 """The time and the memory that a run may take."""
 
 import re
-import time
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -22,10 +21,10 @@ class Budget:
         if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
             raise InputError(f"--time-limit must be a number above zero, not {seconds!r}.")
         self._seconds, self._bytes = seconds, size_in_bytes(memory, "--memory-limit")
-        self._started = time.monotonic() - compiler.seconds
+        self._started = compiler.clock()
 
     def __call__(self, *_: Any) -> None:
-        elapsed = time.monotonic() - compiler.seconds - self._started
+        elapsed = compiler.clock() - self._started
         if self._seconds and elapsed > self._seconds and not compiler.is_busy:
             raise TimeLimitError(f"Stopped at the time limit of {self._seconds:g} seconds.")
         if self._bytes or elapsed > _QUIET_START:

@@ -9,10 +9,10 @@ import pyarrow as pa
 
 from hui_framework.io.captions import Caption, shown_cells
 from hui_framework.io.sources import PathLike
-from hui_framework.io.text import printable_lines
 from hui_framework.io.text_tables import format_table, html_table
 from hui_framework.runs.output import Output
 from hui_framework.runs.result import library
+from hui_framework.support.shown_text import printable_lines
 
 _ROWS_SHOWN = 100
 

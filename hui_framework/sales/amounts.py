@@ -62,6 +62,10 @@ class Amounts:
         assert self.digits is not None
         return self.digits / 10.0**self.places
 
+    def comparable(self) -> Array:
+        """Numbers that are equal just where the amounts are."""
+        return self.as_floats() if self.digits is None else self.digits
+
     def _size(self, places: int) -> float:
         """The largest value, counted in units of `places`."""
         if self.digits is None:

@@ -1,16 +1,20 @@
-"""Read a taxonomy: lines of a child and its parent."""
+"""Read a taxonomy as edges, each from a child to its parent."""
 
 import os
 from collections.abc import Callable, Mapping
 from itertools import pairwise
 
+import numpy as np
+
 from hui_framework.errors import InputError
 from hui_framework.io.formats import Sheet, TableOptions
 from hui_framework.io.sources import Source
+from hui_framework.jit import Array
 from hui_framework.sales.artefacts import ERROR, ROUNDED
 from hui_framework.sales.columns import matching
 from hui_framework.sales.data_frames import data_frame_sheet
-from hui_framework.sales.identifiers import WHOLE_FLOAT, TextColumn
+from hui_framework.sales.identifiers import WHOLE_FLOAT, TextColumn, one_key
+from hui_framework.sales.order_lines import OrderLines
 
 
 def read_edges(
@@ -42,5 +46,17 @@ def read_edges(
                 f"{source}, {sheet.locate(row)}: {one.cells[one.rows[row]].as_py()!r} is a "
                 "spreadsheet's error or a code that it rounded. Correct it."
             )
-    paths = zip(*(one.cells.take(one.rows).to_pylist() for one in columns), strict=True)
-    return [edge for path in paths for edge in pairwise(filter(None, path))], source
+    return _edges_in(columns, slice(None)), source
+
+
+def level_edges(lines: OrderLines) -> list[tuple[str, str]]:
+    """From --levels, where a cell that repeats the level below it is passed over."""
+    columns = [lines.texts["item"], *lines.levels]
+    rows = np.unique(one_key(columns).rows, return_index=True)[1]
+    return [(child, parent) for child, parent in _edges_in(columns, rows) if child != parent]
+
+
+def _edges_in(columns: list[TextColumn], rows: Array | slice) -> list[tuple[str, str]]:
+    """Each row is a path upwards. An empty cell is passed over."""
+    paths = zip(*(one.cells.take(one.rows[rows]).to_pylist() for one in columns), strict=True)
+    return [edge for path in paths for edge in pairwise(filter(None, path))]

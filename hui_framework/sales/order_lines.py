@@ -159,7 +159,7 @@ def _share_paid(
 
 def _require_line_amounts(lines: OrderLines, role: str, name: str) -> None:
     amounts, advice = lines.numbers[role], f"If it is right, give {option_name(role)} {name!r}."
-    values = amounts.as_floats() if amounts.digits is None else amounts.digits
+    values = amounts.comparable()
     if plain(name) in ("utility", "linetotal") or not len(values):
         return
     if is_the_orders(lines.texts["transaction"].rows, lines.texts["item"].rows, values, name):

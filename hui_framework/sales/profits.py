@@ -55,7 +55,7 @@ def read_profits(
     lines = read_lines(sheet, _roles(sheet, options), own, 1)
     assert lines
     amounts, row_of, column = lines.numbers["utility"], dict[str, int](), lines.texts["item"]
-    values = amounts.as_floats() if amounts.digits is None else amounts.digits
+    values = amounts.comparable()
     for row, code in enumerate(column.cells.take(column.rows).to_pylist()):
         if values[row_of.setdefault(code, row)] != values[row]:
             raise InputError(f"{sheet.source}: the item {code!r} has two different profits.")

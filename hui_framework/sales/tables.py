@@ -3,24 +3,23 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from hui_framework.data.assemble import Part, assemble
+from hui_framework.data.assemble import assemble, grouped
 from hui_framework.data.database import Database
 from hui_framework.data.limits import require_few_cells, require_few_items
 from hui_framework.data.taxonomy import with_taxonomy
 from hui_framework.errors import InputError, count_of
 from hui_framework.io.formats import Sheet, TableOptions
-from hui_framework.jit import Array, Int32s, Int64s, kernel
+from hui_framework.jit import Array
 from hui_framework.sales.amounts import Amounts
-from hui_framework.sales.discounts import as_deductions
-from hui_framework.sales.identifiers import one_key, shared_codes
+from hui_framework.sales.edges import level_edges
+from hui_framework.sales.identifiers import shared_codes
 from hui_framework.sales.item_names import LabelCounts, codes_by_item, name_items
 from hui_framework.sales.joining import (
     require_no_overlap,
@@ -32,11 +31,9 @@ from hui_framework.sales.order_columns import order_columns
 from hui_framework.sales.order_lines import OrderLines, read_lines
 from hui_framework.sales.profits import Profits
 from hui_framework.sales.roles import Roles, describe_amounts, with_roles
+from hui_framework.sales.utilities import utilities_of
 from hui_framework.support.arguments import as_list
 from hui_framework.support.notices import notice
-from hui_framework.support.parallel import even_ranges
-
-_PART_CELLS = 1 << 20
 
 
 @dataclass
@@ -110,11 +107,11 @@ def load_sales(
             continue
         lines.append(own)
         in_words = describe_amounts(sheet, roles, options)
-        amounts.append(_utilities(lines[-1], profits))
+        amounts.append(utilities_of(lines[-1], profits))
         is_converted &= sheet.is_converted
         key = sheet.names[roles.columns["transaction"][0]].strip()
     if not lines and (options.where is not None or options.skip_bad_rows):
-        raise InputError(f"{source} has no order lines that can be used.")
+        raise _no_lines(source)
     if not lines:
         raise InputError(f"{source} has no rows below its header.")
     named = [*(part.currencies for part in lines), profits.currencies if profits else {}]
@@ -142,16 +139,8 @@ def load_sales(
         is_converted,
         *order_columns(lines, transactions, ids, source),
         in_words,
-        [edge for part in lines if part.levels for edge in _edges(part)],
+        [edge for part in lines if part.levels for edge in level_edges(part)],
     )
-
-
-def _edges(lines: OrderLines) -> Iterator[tuple[str, str]]:
-    """An empty cell, or one that repeats the level below it, is passed over."""
-    columns = [lines.texts["item"], *lines.levels]
-    rows = np.unique(one_key(columns).rows, return_index=True)[1]
-    for path in zip(*(one.cells.take(one.rows[rows]).to_pylist() for one in columns), strict=True):
-        yield from (pair for pair in pairwise(filter(None, path)) if pair[0] != pair[1])
 
 
 def _label_counts(lines: list[OrderLines], items: Array, codes: Any) -> LabelCounts:
@@ -162,51 +151,12 @@ def _label_counts(lines: list[OrderLines], items: Array, codes: Any) -> LabelCou
     return Counter(dict(zip(zip(*keys, strict=True), sizes.tolist(), strict=True)))
 
 
+def _no_lines(source: str) -> InputError:
+    return InputError(f"{source} has no order lines that can be used.")
+
+
 def require_lines(source: str, used: int, skipped: int, options: TableOptions) -> None:
     if options.skip_bad_rows:
         notice(f"{source}: skipped {count_of(skipped, 'bad row')}.")
     if not used:
-        raise InputError(f"{source} has no order lines that can be used.")
-
-
-def _utilities(lines: OrderLines, profits: Profits | None) -> Amounts:
-    """quantity x (price x the share paid - cost) - discount, with the parts that are given."""
-    numbers, source = lines.numbers, lines.source
-    if not profits and not numbers.keys() & {"utility", "price"}:  # --count
-        return numbers.get("quantity") or Amounts.whole(np.ones(len(lines.texts["item"].rows)))
-    amounts = profits.of(lines.texts["item"], source) if profits else None
-    amounts = takings = amounts or numbers.get("utility") or numbers["price"]
-    if "discount_rate" in numbers:
-        amounts = amounts.times(numbers["discount_rate"], source)
-    if "cost" in numbers:
-        amounts = amounts.minus(numbers["cost"], source)
-    if "quantity" in numbers:
-        amounts, takings = numbers["quantity"].times(amounts, source), numbers["quantity"]
-    if "discount" in numbers:
-        amounts = amounts.minus(as_deductions(numbers["discount"], takings, source), source)
-    return amounts
-
-
-@kernel
-def _order_rows(transactions: Int32s, next_cell: Int64s, order: Int32s) -> None:
-    for row in range(len(transactions)):
-        order[next_cell[transactions[row]]] = row
-        next_cell[transactions[row]] += 1
-
-
-def grouped(
-    transactions: Array, count: int, items: Array, digits: Array, places: Array
-) -> list[Part]:
-    """Bring each transaction's lines together."""
-    starts = np.concatenate([[0], np.bincount(transactions, minlength=count).cumsum()])
-    if (transactions[1:] < transactions[:-1]).any():
-        _order_rows(transactions, starts[:-1].copy(), order := np.empty(len(items), np.int32))
-        items, digits = items[order], digits[order]
-        places = places[order] if len(places) else places
-    return [
-        Part(
-            starts[first + 1 : last + 1] - starts[first],
-            *(column[starts[first] : starts[last]] for column in (items, digits, places)),
-        )
-        for first, last in even_ranges(starts, len(items) // _PART_CELLS)
-    ]
+        raise _no_lines(source)

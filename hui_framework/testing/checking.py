@@ -11,7 +11,7 @@ from typing import Any
 from hui_framework.compose.config import Settings, require_exact
 from hui_framework.compose.registry import PluginSource, is_built_in
 from hui_framework.data.database import Database
-from hui_framework.data.mappings import read_mappings
+from hui_framework.data.mappings import as_mappings, read_mappings
 from hui_framework.engine.program import Program
 from hui_framework.runs.reading import Data, read
 from hui_framework.testing import cases as making
@@ -223,10 +223,4 @@ class _Checking:
 
 
 def _as_dicts(data: Database) -> list[dict[str, int]]:
-    return [
-        {
-            data.labels[item]: utility
-            for item, utility in zip(items.tolist(), own.tolist(), strict=True)
-        }
-        for items, own in data.transactions()
-    ]
+    return [{data.labels[item]: row[item] for item in row} for row in as_mappings(data)]

@@ -15,8 +15,8 @@ from hui_framework.compose.asking import parse_query
 from hui_framework.data.mappings import read_mappings
 from hui_framework.engine.program import Program
 from hui_framework.errors import HuiError
-from hui_framework.io.text import printable
 from hui_framework.support.arguments import as_list
+from hui_framework.support.shown_text import printable
 from hui_framework.testing.cases import Case
 from hui_framework.testing.tracing import Cut, Trace, Visit, record_search
 

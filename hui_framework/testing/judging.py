@@ -1,6 +1,5 @@
 """Run one case, and compare its result with brute force or with a trusted algorithm."""
 
-import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -50,10 +49,10 @@ def _mined(
     program: Program, data: Database, options: dict[str, Any], patience: float
 ) -> tuple[Found, Answering]:
     data = replace(data, places=0)
-    query, started = parse_query(program.algorithm, **options)(data), _clock()
+    query, started = parse_query(program.algorithm, **options)(data), compiler.clock()
 
     def watch(_: object) -> None:
-        if _clock() - started > patience:
+        if compiler.clock() - started > patience:
             raise LimitError
 
     answering = Answering(
@@ -61,10 +60,6 @@ def _mined(
     )
     result = Result(answering.answer(), ResultLayout(data.labels, 0, measures=query.measures), {})
     return [(frozenset(one.items), (one.utility, one.support)) for one in result], answering
-
-
-def _clock() -> float:
-    return time.perf_counter() - compiler.seconds
 
 
 def kth_utility(data: Database, top: int, query: dict[str, Any], patience: float) -> int | None:

@@ -10,6 +10,7 @@ import numpy as np
 from hui_framework.compose.algorithm import Choice
 from hui_framework.compose.components import Measure
 from hui_framework.data.database import Database
+from hui_framework.data.mappings import as_mappings
 from hui_framework.data.query import Query
 from hui_framework.engine.program import Preparer, blame
 
@@ -29,10 +30,7 @@ class PlainMeasure:
             prepared = Preparer(database, query, query.threshold)(choice, measure.prepare)
             self.arguments = (prepared, *self.arguments)
         self._gains = database.transaction_gains().tolist()
-        self._rows = [
-            dict(zip(items.tolist(), utilities.tolist(), strict=True))
-            for items, utilities in database.transactions()
-        ]
+        self._rows = as_mappings(database)
 
     def __call__(self, items: Iterable[int]) -> Fraction | float:
         """Its value for items that occur together."""

@@ -1,6 +1,5 @@
 """Make a failing case as small as it can be."""
 
-import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -23,7 +22,7 @@ _FEW_ROWS, _FEW_CELLS = 12, 150
 
 def shrink(case: Case, fault: Fault, run: Callable[[Case], Fault | None]) -> tuple[Case, Fault]:
     """Go through each kind of simplification, keeping those that still fail, until none does."""
-    tried, deadline = set[int](), time.perf_counter() - compiler.seconds + _MOST_SECONDS
+    tried, deadline = set[int](), compiler.clock() + _MOST_SECONDS
 
     def keeps_failing(simpler: Iterator[Case]) -> bool:
         nonlocal case, fault
@@ -51,7 +50,7 @@ def shrink(case: Case, fault: Fault, run: Callable[[Case], Fault | None]) -> tup
         ):
             index = 0
             while edit := next(islice(edits(case.transactions, fault.itemset), index, None), None):
-                if time.perf_counter() - compiler.seconds > deadline:
+                if compiler.clock() > deadline:
                     return case, fault
                 rows = [row for row in edit() if row]
                 is_new = bool(rows) and rows != case.transactions

@@ -8,8 +8,9 @@ from typing import Any
 from xml.etree import ElementTree
 
 from hui_framework.data.database import in_own_units
+from hui_framework.data.mappings import as_mappings
 from hui_framework.errors import count_of
-from hui_framework.io.text import printable
+from hui_framework.support.shown_text import printable
 from hui_framework.testing.plain_measures import PlainMeasure, as_number
 from hui_framework.testing.tracing import Path, Trace, Visit
 
@@ -38,10 +39,7 @@ class SearchTree:
 
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
-        self._rows = [
-            dict(zip(items.tolist(), utilities.tolist(), strict=True))
-            for items, utilities in trace.database.transactions()
-        ]
+        self._rows = as_mappings(trace.database)
         choices = trace.algorithm.measures_for(trace.query)
         self._measures = [
             PlainMeasure(choice, trace.database, trace.query)

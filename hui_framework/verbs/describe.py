@@ -9,11 +9,11 @@ import numpy as np
 from hui_framework.data.database import in_own_units
 from hui_framework.data.query import Query
 from hui_framework.errors import count_of
-from hui_framework.io.text import printable_lines
 from hui_framework.runs.advice import best_itemsets
 from hui_framework.runs.budget import Budget
 from hui_framework.runs.reading import Data, read
 from hui_framework.support.parallel import thread_count
+from hui_framework.support.shown_text import printable_lines
 
 DEFAULT_SECONDS = 5.0
 _SIZES = (10, 100, 1000)

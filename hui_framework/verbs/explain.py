@@ -12,14 +12,14 @@ import numpy as np
 from hui_framework.data.by_item import ByItem
 from hui_framework.data.chance import LONGEST_JUDGED, expected_in, poisson_tail
 from hui_framework.data.database import Database, in_own_units
-from hui_framework.data.query import as_labels, item_numbers
+from hui_framework.data.lookup import as_labels, items_named
 from hui_framework.data.uplift import DOES_NOT_PAY, PAYS, Peers
 from hui_framework.errors import InputError, count_of
 from hui_framework.io.captions import Caption, settings_of
-from hui_framework.io.text import printable_lines
 from hui_framework.io.text_tables import format_table
 from hui_framework.jit import Array
 from hui_framework.runs.reading import Data, read
+from hui_framework.support.shown_text import printable_lines
 
 if TYPE_CHECKING:
     from hui_framework.runs.table import Table
@@ -160,7 +160,7 @@ def explain(data: Data, items: Any, **table: Any) -> Explanation:
     """
     database = read(data, **table)
     database.require_no_taxonomy("Explaining")
-    numbers = list(dict.fromkeys(item_numbers(database, as_labels(items), "explain")))
+    numbers = list(dict.fromkeys(items_named(database, as_labels(items), "explain")))
     if not numbers:
         raise InputError("Name one or more items to explain.")
     by_item, peers = ByItem(database), Peers(database)

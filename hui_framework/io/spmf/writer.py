@@ -8,9 +8,10 @@ import numpy as np
 
 from hui_framework.data.database import Database
 from hui_framework.io.spmf.lines import COLON, MINUS, NEWLINE, SPACE
-from hui_framework.io.text import printable, put_amount
+from hui_framework.io.text import put_amount
 from hui_framework.jit import Array, Bytes, Int32s, Int64s, kernel
 from hui_framework.support.parallel import even_ranges
+from hui_framework.support.shown_text import printable
 
 _PART_CELLS = 1 << 18
 

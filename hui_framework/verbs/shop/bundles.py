@@ -9,7 +9,8 @@ import pyarrow as pa
 from hui_framework.data.by_item import ByItem
 from hui_framework.data.chance import LONGEST_JUDGED, expected_in
 from hui_framework.data.database import EPOCH, Database, in_own_units
-from hui_framework.data.query import DEFAULT_TOP, Amount, Level, as_labels
+from hui_framework.data.lookup import as_labels
+from hui_framework.data.query import DEFAULT_TOP, Amount, Level
 from hui_framework.data.selection import select
 from hui_framework.errors import InputError, count_of
 from hui_framework.io.arrow import amounts, item_lists

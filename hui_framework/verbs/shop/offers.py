@@ -11,7 +11,8 @@ from hui_framework.data.by_item import ByItem
 from hui_framework.data.chance import ChanceTest, chance_of, classes_of
 from hui_framework.data.database import Database
 from hui_framework.data.itemsets import Itemsets
-from hui_framework.data.query import DEFAULT_TOP, AskedMeasure, Query, as_labels, item_numbers
+from hui_framework.data.lookup import as_labels, items_named
+from hui_framework.data.query import DEFAULT_TOP, AskedMeasure, Query
 from hui_framework.data.values import as_floats
 from hui_framework.engine.answering import Answering, local_runs
 from hui_framework.engine.program import Program
@@ -71,7 +72,7 @@ def offers(
     require_tests(min_lift, significance)
     per_item, days = whole_number(per_item, "--per-item"), None if later is None else days_in(later)
     whole = read_orders(data, threads, table)
-    count, banned = whole.item_count, item_numbers(whole, as_labels(exclude), "--exclude")
+    count, banned = whole.item_count, items_named(whole, as_labels(exclude), "--exclude")
     orders = whole if days is None else with_later_items(whole, days)
     query = Query(min_length=2, max_length=2, exclude=banned)
     if days is not None:
