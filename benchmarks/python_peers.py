@@ -5,7 +5,7 @@ from pathlib import Path
 
 from common import heading, parse_options, row
 from hui_framework.experiments.processes import Limits, run_process
-from run import FASTEST, in_turns, trial_for
+from workloads import FASTEST, in_turns, trial_for
 
 # Each prints its count and its seconds, imports left out. PAMI is GPL: it runs in its own process.
 SCRIPT = """

@@ -36,12 +36,8 @@ class Watch:
     def __init__(
         self, rules: Sequence[Choice[Rule]], data: Database, query: QueryRecord, threads: int
     ) -> None:
-        self._data, self._query, self._threads, self._started = (
-            data,
-            query,
-            threads,
-            compiler.clock(),
-        )
+        self._data, self._query, self._threads = data, query, threads
+        self._started = compiler.clock()
         patience = max(1, len(data.items) / _ORDINARY_CELLS)
         self._turns = [(rule, patience * float(rule.values.get("after", 0)), 0) for rule in rules]
 
