@@ -119,6 +119,13 @@ def count_of(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+def some_of(texts: Iterable[str], most: int = 8) -> str:
+    """The first few in quotes, and a count of the others."""
+    distinct = list(dict.fromkeys(texts))
+    more = f" and {len(distinct) - most:,} more" * (len(distinct) > most)
+    return ", ".join(map(repr, distinct[:most])) + more
+
+
 def plugin_failure(headline: str, error: BaseException) -> PluginError:
     """An error that shows the author's own lines of a traceback, and none of the framework's."""
     import traceback

@@ -52,7 +52,7 @@ class _Notices(logging.Handler):
 
 def _announce_compiling() -> None:
     compiler.on_compile = lambda: None
-    say("Compiling new code for this machine. This happens once.")
+    say("Compiling new code for this machine. It is kept for later runs.")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -63,6 +63,7 @@ def _run(
     table = verb(data, **{key: value for key, value in options.items() if value is not None})
     if destination:
         destination.write_table(table.to_arrow())
+        terminal.say(f"{table.caption.title}.")
     elif len(table):
         print(table.as_text(terminal.width()), flush=True)
     for note in table.caption.notes:

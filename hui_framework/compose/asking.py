@@ -9,7 +9,7 @@ from math import ceil, floor
 from typing import Any, TypeAlias
 
 from hui_framework.compose.algorithm import Algorithm
-from hui_framework.compose.components import Measure
+from hui_framework.compose.components import Measure, Rule
 from hui_framework.data.database import Catalog
 from hui_framework.data.lookup import as_labels, item_groups, items_named
 from hui_framework.data.query import DEFAULT_TOP, Amount, AskedMeasure, Level, Query
@@ -27,13 +27,19 @@ _LARGEST = 2**63 - 1
 _MOST_GROUPS = 62  # they are bits of a word
 
 
-def measures_among(options: Mapping[str, Any]) -> list[Measure]:
-    """The decorated objects that stand where a measure's name would."""
+def measures_among(options: Mapping[str, Any]) -> list[Rule]:
+    """The decorated objects that stand for a measure's name, and the rules written beside them."""
     given = (options.get(key) for key in ("at_least", "at_most", "rank", "show"))
     named = (
         one for some in given for one in (some if isinstance(some, Mapping) else as_list(some))
     )
-    return [one for one in named if isinstance(one, Measure)]
+    measures = [one for one in named if isinstance(one, Measure)]
+    return measures + [
+        rule
+        for measure in measures
+        for rule in list(measure.py_func.__globals__.values())
+        if isinstance(rule, Rule) and rule.of == measure.name
+    ]
 
 
 def parse_query(
@@ -128,7 +134,7 @@ def _asked_measures(
         (at_least, "--at-least", "least", max),
         (at_most, "--at-most", "most", min),
     ):
-        for name, given in _pairs(limits, option):
+        for name, given in limit_pairs(limits, option):
             measure = ask(name, option)
             value, before = _value(given, measure, option), asked[measure.name]
             earlier = getattr(before, side)
@@ -142,7 +148,7 @@ def _asked_measures(
     return list(asked.values()), ranks[0] if ranks else None
 
 
-def _pairs(limits: Limits, option: str) -> Iterator[tuple[Any, Any]]:
+def limit_pairs(limits: Limits, option: str) -> Iterator[tuple[Any, Any]]:
     if isinstance(limits, Mapping):
         yield from limits.items()
         return

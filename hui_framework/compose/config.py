@@ -13,9 +13,11 @@ from hui_framework.compose.algorithm import KINDS, LISTS, Algorithm, Choice
 from hui_framework.compose.components import Component, Value
 from hui_framework.compose.registry import PluginSource, Registry, is_built_in
 from hui_framework.data.database import Catalog
+from hui_framework.data.query import Query
 from hui_framework.errors import HuiError, InputError, located, suggest
 from hui_framework.support.arguments import as_flag, as_list
 from hui_framework.support.documents import ANYTHING, PATH, TEXT, parse_yaml, read_yaml, validate
+from hui_framework.support.notices import notice
 
 AlgorithmSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Algorithm
 Settings: TypeAlias = Mapping[str, Any] | Iterable[str]
@@ -254,3 +256,14 @@ def _convert(value: Any, kind: type, what: str) -> Value:
 def _completed(choice: Choice[Any]) -> Choice[Any]:
     """A rule about a measure waits, as it takes the values that it lacks from that measure."""
     return choice if getattr(choice.component, "of", None) else choice.completed()
+
+
+def point_out_unused_rules(algorithm: Algorithm, query: Query, database: Catalog) -> None:
+    """A measure's rule that cannot take losses is left out, which its author should know."""
+    for measure in algorithm.measures_for(query) if database.losses else ():
+        for choice in algorithm.rules_of(measure, has_losses=False):
+            if choice.component.signs != "any" and not is_built_in(choice.component):
+                notice(
+                    f"{algorithm.name} leaves out {choice.component}, as {database.source} has "
+                    'losses. If it allows for those, declare signs="any".'
+                )

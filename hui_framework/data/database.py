@@ -107,6 +107,10 @@ class Database(Catalog):
         """By transaction: how many items it has, categories aside."""
         return np.diff(self.starts) if self.parents is None else self.row_sums(self._is_line())
 
+    def earnings(self) -> Array:
+        """By transaction: the sum of its utilities."""
+        return self.row_sums(self.utilities)
+
     def _is_line(self) -> Array:
         is_sold = np.ones(self.item_count + 1, bool)
         is_sold[self.parents] = False

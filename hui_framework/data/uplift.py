@@ -31,7 +31,7 @@ class Peers:
     """All the orders, summed by class once. An item's peers are those less its own."""
 
     def __init__(self, data: Database) -> None:
-        self.earnings, self._sizes = data.row_sums(data.utilities), data.sizes()
+        self.earnings, self._sizes = data.earnings(), data.sizes()
         self._classes = size_classes(self._sizes)
         self._count = int(self._classes.max()) + 1
         self._all = self._sums(np.arange(len(data)))

@@ -107,12 +107,14 @@ def draw_curves(
 
 def _label_points(axes: Any, xs: list[float], labels: list[str]) -> None:
     """Label the points themselves, skipping any that would touch its neighbour."""
-    places = [math.log(x) for x in xs]
+    is_log = xs[0] > 0  # a measure's limit may not be
+    places = list(map(math.log, xs)) if is_log else xs
     span, shown = (places[-1] - places[0]) or 1, [0]
     for index, place in enumerate(places):
         if place - places[shown[-1]] >= 0.1 * span:
             shown.append(index)
-    axes.set(xscale="log", xlim=(xs[0] / math.exp(0.08 * span), xs[-1] * math.exp(0.08 * span)))
+    ends = places[0] - 0.08 * span, places[-1] + 0.08 * span
+    axes.set(xscale="log" if is_log else "linear", xlim=[*map(math.exp, ends)] if is_log else ends)
     is_crowded = len(shown) * max(map(len, labels)) > 14
     slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if is_crowded else {}
     axes.set_xticks([xs[index] for index in shown], [labels[index] for index in shown], **slant)

@@ -17,6 +17,7 @@ import psutil
 def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
     from hui_framework.compose.registry import Registry
     from hui_framework.compose.shipping import unpack
+    from hui_framework.data.values import as_floats
     from hui_framework.errors import (
         HuiError,
         InputError,
@@ -30,22 +31,34 @@ def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
     from hui_framework.jit.machine_code import toolchain_digest
     from hui_framework.runs.reading import read
     from hui_framework.runs.stats import Stopwatch, peak_memory_bytes, restart_peak_memory
+    from hui_framework.support.arguments import as_list
     from hui_framework.verbs.mine import mine
 
     compiler.on_compile = compiling.touch
     toolchain_digest()  # LLVM and the plugins belong to start-up, and to the base memory
     Registry.installed()
     base, stopwatch, digest = peak_memory_bytes(), Stopwatch(), Digest()
+    scores = list[float]()
+
+    def take(itemsets: Any) -> None:
+        digest.add(hashes_of(itemsets, numbers))
+        if options.get("top"):  # a measure that ranks is the first
+            is_ranked = as_list(options.get("rank")) not in ([], ["utility"])
+            values = as_floats(itemsets.values[:, 0]) if is_ranked else itemsets.utilities
+            scores.append(values.sum(dtype=float))
+
     gc.freeze()
     try:
         with stopwatch.phase("read"):
             database = read(options.pop("data"), threads=options["threads"])
+        for name, values in options.pop("columns").items():
+            database = database.with_column(name, values)
         options["algorithm"] = unpack(options["algorithm"])
         numbers = item_numbers(database.labels)
         warm_up = _load_code(database, options)
         peak_so_far, held = peak_memory_bytes(), restart_peak_memory()
         if options["output"] is None:
-            options["output"] = lambda itemsets: digest.add(hashes_of(itemsets, numbers))
+            options["output"] = take
         else:
             options["output"] = AsSpmfWrites(options["output"], numbers)
         stats = mine(database, stream=True, advice=False, **options).stats
@@ -62,6 +75,7 @@ def _measure(options: dict[str, Any], compiling: Path) -> dict[str, Any]:
     return {
         "itemsets": stats["itemsets"],
         "digest": str(digest),
+        "score": sum(scores),
         "seconds": {
             phase: value + stopwatch.seconds[phase] + warm_up * (phase == "compile")
             for phase, value in stats["seconds"].items()

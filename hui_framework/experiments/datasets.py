@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -11,6 +12,7 @@ from hui_framework.data.database import Database
 from hui_framework.data.synthetic import Shape, generate
 from hui_framework.experiments.contestants import file_digest
 from hui_framework.io.spmf.writer import item_numbers, write_spmf
+from hui_framework.jit import Array
 from hui_framework.runs.reading import read
 from hui_framework.support.documents import NUMBER, WHOLE_NUMBER, validate
 
@@ -23,6 +25,7 @@ class Dataset:
     path: Path
     digest: str
     spmf_path: Path | None  # whole numbers only, for SPMF
+    columns: dict[str, Array]  # those of the database that the file cannot hold
 
     @property
     def title(self) -> str:
@@ -61,5 +64,10 @@ def prepare(
             database = replace(read(path), source=name)
         numbers = list(map(str, item_numbers(database.labels).tolist()))
         bare = saved(replace(database, labels=numbers, places=0, columns={})) if for_spmf else None
-        datasets.append(Dataset(name, fraction, database, path, file_digest(path), bare))
+        lost = sorted(whole.columns.keys() - database.columns.keys())
+        columns = {key: whole.columns[key][: len(database)] for key in lost}
+        digest = file_digest(path) + "".join(
+            key + hashlib.sha256(values.data).hexdigest() for key, values in columns.items()
+        )
+        datasets.append(Dataset(name, fraction, database, path, digest, bare, columns))
     return datasets

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from hui_framework.compose.asking import QUERY_OPTIONS, measures_among, parse_query
-from hui_framework.compose.components import Measure
+from hui_framework.compose.config import point_out_unused_rules
 from hui_framework.compose.registry import HOW_TO_ADD
-from hui_framework.data.database import in_own_units
-from hui_framework.data.query import Level, Query
+from hui_framework.data.query import Query
 from hui_framework.errors import InputError, located
 from hui_framework.experiments import datasets
 from hui_framework.experiments.contestants import Contestant, contestants_of
-from hui_framework.experiments.datasets import Dataset
 from hui_framework.experiments.figure_layout import FigureLayout, figure_layout
 from hui_framework.experiments.processes import Limits
+from hui_framework.experiments.workloads import Workload, queries_of, workload_of
 from hui_framework.io.formats import FILE_OPTIONS
 from hui_framework.runs.reading import TABLE_OPTIONS, read
 from hui_framework.support.arguments import as_flag, as_list, is_given, size_in_bytes, whole_number
@@ -28,8 +26,6 @@ from hui_framework.support.documents import ANYTHING, MAPPING, PATH, TEXT, valid
 from hui_framework.support.notices import notice
 from hui_framework.support.parallel import thread_count
 
-_LEVELS = ("min_utility", "top")  # each value of these makes a workload
-_ASKED = tuple(key for key in QUERY_OPTIONS if key not in _LEVELS)  # these hold for all of them
 DEFAULTS: dict[str, Any] = {
     **dict.fromkeys(QUERY_OPTIONS),
     "title": "",
@@ -56,31 +52,6 @@ _DATA_KEYS: dict[str, tuple[type, ...]] = dict.fromkeys(
     ("name", *QUERY_OPTIONS, *TABLE_OPTIONS), ANYTHING
 )
 _DATA_KEYS |= {"file": PATH, "generate": MAPPING} | dict.fromkeys(FILE_OPTIONS, PATH)
-
-
-@dataclass(frozen=True, eq=False)
-class Workload:
-    dataset: Dataset
-    keyword: str  # min_utility or top
-    given: str  # as the user wrote it
-    value: int  # the scaled threshold, or K
-    asked: dict[str, Any]  # the rest of the query, as keywords of `hui.mine`
-
-    @property
-    def label(self) -> str:
-        level = f"top {self.given}" if self.keyword == "top" else self.given
-        return ", ".join([level, *(_as_option(*option) for option in self.asked.items())])
-
-    @property
-    def title(self) -> str:
-        return f"{self.dataset.title} at {self.label}"
-
-    @property
-    def amount(self) -> Any:
-        """`value` in the data's own units."""
-        return in_own_units(
-            self.value, 0 if self.keyword == "top" else self.dataset.database.places
-        )
 
 
 @dataclass(frozen=True)
@@ -117,17 +88,20 @@ def design(document: Any, folder: Path, data_folder: Path, scratch: Path) -> Exp
     for number, entry in enumerate(as_list(given["data"]), 1):
         with located(f"data set {number}"):
             name, data, entry = _data_entry(entry, data_folder)
-            levels, asked = _queries(entry, given)
-            if asked and for_spmf:
+            levels, rests = queries_of(entry, given)
+            if for_spmf and (asked := rests[0][0]):
                 raise InputError(f"SPMF takes only a threshold or a size, not '{min(asked)}'.")
             for dataset in datasets.prepare(name, data, fractions or [1], scratch, for_spmf):
-                workloads += [_workload(dataset, *level, asked) for level in levels]
-                for contestant, (key, level) in product(contestants, levels):
-                    if contestant.algorithm:
-                        query = parse_query(contestant.algorithm, **{key: level}, **asked)
-                        queries[contestant].append(
-                            (query(dataset.database), bool(dataset.database.losses))
-                        )
+                database = dataset.database
+                for (key, level), (asked, sweep) in product(levels, rests):
+                    workloads.append(workload_of(dataset, key, level, asked, sweep))
+                    for one in contestants:
+                        if one.algorithm:
+                            query = parse_query(one.algorithm, **{key: level}, **asked)(database)
+                            queries[one].append((query, bool(database.losses)))
+            for one in contestants:
+                if one.algorithm:
+                    point_out_unused_rules(one.algorithm, queries[one][-1][0], database)
     if not workloads:
         raise InputError("there is no data to compare on.")
     _require_distinct([workload.title for workload in workloads], "workload")
@@ -178,44 +152,6 @@ def _data_entry(entry: Any, folder: Path) -> tuple[str, Any, dict[str, Any]]:
         else:
             name, data = "generated", datasets.generated(entry["generate"])
     return str(entry.get("name", name)), data, entry
-
-
-def _queries(
-    entry: dict[str, Any], given: dict[str, Any]
-) -> tuple[list[tuple[str, Any]], dict[str, Any]]:
-    """A data set's levels, and the rest of its query."""
-    source = entry if entry.keys() & _LEVELS else given
-    levels = [(key, value) for key in _LEVELS for value in as_list(source.get(key))]
-    asked = {key: _by_name(entry.get(key, given[key])) for key in _ASKED}
-    asked = {key: value for key, value in asked.items() if is_given(value) and value is not False}
-    if not levels and not asked.keys() & {"at_least", "skyline"}:
-        raise InputError("give one or more thresholds (min_utility) or sizes (top).")
-    return levels or [("min_utility", None)], asked
-
-
-def _by_name(value: Any) -> Any:
-    """With each decorated measure as its name, which another process can look up."""
-    if isinstance(value, Mapping):
-        return {_by_name(key): limit for key, limit in value.items()}
-    if isinstance(value, list | tuple | set | frozenset):
-        return [_by_name(one) for one in value] or None
-    return value.name if isinstance(value, Measure) else value
-
-
-def _as_option(key: str, value: Any) -> str:
-    parts = (
-        [f"{name}={limit}" for name, limit in value.items()] if isinstance(value, dict) else value
-    )
-    return " ".join([key.replace("_", "-"), *map(str, [] if value is True else as_list(parts))])
-
-
-def _workload(dataset: Dataset, keyword: str, given: Any, asked: dict[str, Any]) -> Workload:
-    if given is None:
-        return Workload(dataset, keyword, "any utility", 1, asked)
-    if keyword == "top":
-        return Workload(dataset, keyword, str(given), whole_number(given, "top"), asked)
-    threshold = Level.parse(given, "min_utility").threshold(dataset.database)
-    return Workload(dataset, keyword, str(given), threshold, asked)
 
 
 def _require_distinct(names: list[str], what: str) -> None:

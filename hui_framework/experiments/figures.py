@@ -16,10 +16,10 @@ from matplotlib.lines import Line2D
 from hui_framework.experiments import charts
 from hui_framework.experiments.charts import Bar, Curve, look, short_number, wrapped
 from hui_framework.experiments.contestants import Contestant
-from hui_framework.experiments.design import Workload
 from hui_framework.experiments.figure_layout import METRICS
 from hui_framework.experiments.findings import Findings
 from hui_framework.experiments.pairings import Pairing
+from hui_framework.experiments.workloads import Workload
 from hui_framework.support.shown_text import printable
 
 _STYLE = {
@@ -64,15 +64,15 @@ class _Panel:
 
 
 def figures_of(comparison: Findings) -> Iterator[Drawn]:
-    groups: dict[tuple[str, str], list[Workload]] = {}
+    groups: dict[object, list[Workload]] = {}
     for workload in comparison.experiment.workloads:
-        groups.setdefault((workload.dataset.name, workload.keyword), []).append(workload)
+        groups.setdefault(workload.series, []).append(workload)
     drawing, levels, scalings, hardest = _Drawing(comparison), [], [], []
     for group in groups.values():
         fullest = [one for one in group if one.dataset.fraction == group[-1].dataset.fraction]
-        levels.append(sorted(fullest, key=lambda one: one.value))
+        levels.append(sorted(fullest, key=lambda one: one.place))
         hardest.append(max(fullest, key=lambda one: _difficulty(comparison, one)))
-        scalings.append([one for one in group if one.given == hardest[-1].given])
+        scalings.append([one for one in group if one.label == hardest[-1].label])
     yield from drawing.figures(levels, False)
     for workload in hardest:
         yield from drawing.ablations(workload)
@@ -80,10 +80,10 @@ def figures_of(comparison: Findings) -> Iterator[Drawn]:
     yield from drawing.figures([series for series in scalings if len(series) > 1], True)
 
 
-def _difficulty(comparison: Findings, workload: Workload) -> tuple[int, int]:
+def _difficulty(comparison: Findings, workload: Workload) -> tuple[int, float]:
     """Among those that the most algorithms finished, the one that asks for the most."""
     finished = sum(pairing.is_ok for pairing in comparison.pairings if pairing.workload is workload)
-    return finished, workload.value if workload.keyword == "top" else -workload.value
+    return finished, workload.breadth
 
 
 class _Drawing:
@@ -96,7 +96,7 @@ class _Drawing:
             first = series[0]
             if is_scaling:
                 return f"{first.dataset.name} at {first.label}"
-            return first.title if len(series) == 1 else first.dataset.title
+            return first.title if len(series) == 1 else first.series_title
 
         metrics, by_data = self._layout.metrics, self._layout.panels == "data"
         rows = [
@@ -106,7 +106,7 @@ class _Drawing:
             first = panels[0]
             about = _axis_text(first.metric) if by_data else first.title
             stem = first.metric if by_data else first.workloads[0].dataset.name
-            against = "the size of the data" if is_scaling else _level_text(first.workloads[0])
+            against = "the size of the data" if is_scaling else printable(first.workloads[0].axis)
             is_one = all(len(panel.workloads) == 1 for panel in panels)
             caption = about if is_one else f"{about}, against {against}"
             yield stem + "-scaling" * is_scaling, caption, self._figure(list(panels))
@@ -157,9 +157,9 @@ class _Drawing:
             xs = [float(len(one.dataset.database)) for one in workloads]
             labels, axis = [], "transactions"
         else:
-            xs, axis = [float(one.amount) for one in workloads], _level_text(workloads[0])
+            xs, axis = [one.place for one in workloads], printable(workloads[0].axis)
             labels = [
-                one.given if "%" in one.given else short_number(float(one.amount))
+                one.given if "%" in one.given and not one.sweep else short_number(one.place)
                 for one in workloads
             ]
         charts.draw_curves(axes, xs, labels, curves, panel.is_scaling)
@@ -263,10 +263,6 @@ class _Grid:
 def _axis_text(metric: str) -> str:
     kind, _, name = printable(metric).partition(":")
     return METRICS.get(metric) or name + ", seconds" * (kind == "phase")
-
-
-def _level_text(workload: Workload) -> str:
-    return "K" if workload.keyword == "top" else "minimum utility"
 
 
 def _label(contestant: Contestant) -> str:

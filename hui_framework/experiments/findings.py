@@ -8,8 +8,9 @@ from typing import Any
 
 from hui_framework.errors import count_of
 from hui_framework.experiments.contestants import Contestant
-from hui_framework.experiments.design import Experiment, Workload
+from hui_framework.experiments.design import Experiment
 from hui_framework.experiments.pairings import Pairing
+from hui_framework.experiments.workloads import Workload
 from hui_framework.io.text_tables import format_table
 from hui_framework.support.shown_text import printable_lines
 
@@ -62,7 +63,7 @@ class Findings:
             for workload in self.experiment.workloads
         ]
         wins = Counter(
-            min(pairings, key=lambda pairing: pairing.seconds or 0).contestant
+            min(pairings, key=lambda one: (bool(one.contestant.ablation), one.seconds)).contestant
             for pairings in finished
             if pairings
         )
@@ -171,6 +172,7 @@ class Findings:
         """One dict for each pairing: the rows of results.csv."""
         rules = dict.fromkeys(rule for pairing in self.pairings for rule in pairing.last.pruned)
         own = dict.fromkeys(name for pairing in self.pairings for name in pairing.own_metrics)
+        is_swept = any(workload.sweep for workload in self.experiment.workloads)
         return [
             {
                 "data": pairing.workload.dataset.name,
@@ -180,6 +182,7 @@ class Findings:
                 if pairing.workload.keyword == "top"
                 else pairing.workload.amount,
                 "top": pairing.workload.value if pairing.workload.keyword == "top" else None,
+                **({"limit": _limit(pairing.workload)} if is_swept else {}),
                 "algorithm": pairing.contestant.name,
                 "status": "disagrees" if pairing.disagreement else pairing.last.status,
                 "reason": pairing.disagreement or pairing.last.reason,
@@ -218,6 +221,10 @@ class Findings:
         return printable_lines("\n\n".join(filter(None, blocks)))
 
 
+def _limit(workload: Workload) -> float | None:
+    return workload.sweep.limit if workload.sweep else None
+
+
 def _place(pairing: Pairing) -> list[str]:
     return [pairing.workload.dataset.title, pairing.workload.label, pairing.contestant.name]
 
@@ -236,7 +243,7 @@ def _savings(whole: Pairing, without: Pairing) -> list[str]:
     return [
         *(f"{part:,} ({part / total:.0%})" for part, total in zip(saved, totals, strict=True)),
         f"{'costs' if change > 0 else 'saves'} {abs(change):.0%}"
-        + " (within the spread)" * overlap,
+        + (" (within the spread)" * overlap if whole.times[1:] else " (one run)"),
     ]
 
 

@@ -4,8 +4,8 @@ import statistics
 from dataclasses import dataclass, field
 
 from hui_framework.experiments.contestants import Contestant
-from hui_framework.experiments.design import Workload
 from hui_framework.experiments.trial import OK, Measurement
+from hui_framework.experiments.workloads import Workload
 
 
 @dataclass

@@ -93,7 +93,8 @@ class Runner:
         if pairing.contestant.jar and workload.dataset.spmf_path:
             path, amount = workload.dataset.spmf_path, workload.value
         query = {workload.keyword: amount, **workload.asked}
-        return Trial(path, query, experiment.threads, experiment.limits, experiment.end_to_end)
+        trial = Trial(path, query, experiment.threads, experiment.limits, experiment.end_to_end)
+        return replace(trial, columns=workload.dataset.columns)
 
     def _key(self, pairing: Pairing, *more: object) -> str:
         trial = replace(self._trial(pairing), data=Path())
@@ -115,6 +116,7 @@ class Runner:
             key=lambda pairing: (
                 pairing.contestant.is_built_in,
                 pairing.last.itemsets,
+                pairing.last.score,
                 votes[pairing.last.digest],
             ),
         )

@@ -9,6 +9,7 @@ import re
 import shutil
 import signal
 import sys
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from hui_framework.compose.algorithm import Algorithm
 from hui_framework.compose.shipping import pack
 from hui_framework.experiments.digest import Digest
 from hui_framework.experiments.processes import Finished, Limits, Poll, run_process
+from hui_framework.jit import Array
 from hui_framework.support.files import scratch_folder
 
 OK = "ok"
@@ -31,6 +33,7 @@ class Measurement:
     reason: str = ""
     itemsets: int | None = None
     digest: str = ""
+    score: float = 0  # of a top K: the sum of the values that rank it
     seconds: dict[str, float] = field(default_factory=dict)  # by phase
     process_seconds: float | None = None
     peak_memory_bytes: int | None = None
@@ -57,6 +60,7 @@ class Trial:
     limits: Limits = field(default_factory=Limits)
     writes: bool = False  # stream to a file, as a program outside hui must
     keep: Path | None = None  # where to leave that file
+    columns: Mapping[str, Array] = field(default_factory=dict, repr=False)  # that the file lacks
 
 
 def measure_hui(algorithm: Algorithm, trial: Trial, on_poll: Poll = lambda: None) -> Measurement:
@@ -78,6 +82,7 @@ def _measure_hui_once(algorithm: Algorithm, trial: Trial, on_poll: Poll) -> Meas
             pickle.dumps(
                 {
                     "data": trial.data,
+                    "columns": trial.columns,
                     "algorithm": pack(algorithm),
                     "threads": trial.threads,
                     "time_limit": trial.limits.seconds,

@@ -6,6 +6,8 @@ from html import escape
 
 from hui_framework.support.shown_text import printable
 
+_NARROWEST = 20  # letters, for the column that wraps
+
 
 def format_table(
     headers: Sequence[str],
@@ -18,6 +20,14 @@ def format_table(
     from rich.table import Table
     from rich.text import Text
 
+    cells = [[Text(printable(cell)) for cell in row] for row in rows]
+    # Rather too wide than with digits cut off.
+    *fixed, last = (
+        max(cell.cell_len for cell in column)
+        for column in zip(map(Text, headers), *cells, strict=True)
+    )
+    last = last if len(fixed) in numbers else min(last, _NARROWEST)
+    width = max(width, sum(fixed) + 2 * len(fixed) + last)
     table = Table(box=None, pad_edge=False)
     for index, header in enumerate(headers):
         table.add_column(
@@ -26,8 +36,8 @@ def format_table(
             overflow="fold",
             no_wrap=index < len(headers) - 1,
         )
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
+    for row in cells:
+        table.add_row(*row)
     text = io.StringIO()
     Console(file=text, width=width, force_jupyter=False, force_terminal=False).print(table)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())

@@ -167,7 +167,7 @@ class Result(Sequence[Itemset]):
 
     def shown_items(self, itemset: Itemset, separator: str = ", ") -> str:
         """For a person to read: its labels, and after them any codes."""
-        codes = f"  [{separator.join(itemset.codes)}]" if self.layout.codes else ""
+        codes = f"  [{separator.join(itemset.codes)}]" * (itemset.codes != itemset.items)
         return separator.join(itemset.items) + codes
 
 

@@ -13,6 +13,7 @@ from hui_framework.sales.identifiers import WHOLE_FLOAT
 from hui_framework.support.notices import notice
 
 LabelCounts: TypeAlias = Counter[tuple[str, str]]  # lines, by item code and label
+_ENOUGH_LINES = 100
 
 
 def name_items(
@@ -26,9 +27,23 @@ def name_items(
         return *number_items(codes), {}
     ranked = sorted(counts, key=lambda pair: (counts[pair], pair[1]))
     commonest = {twins.get(code, code): label for code, label in ranked if label}
+    if _are_mixed(counts, ranked):
+        notice("The labels do not name the items: each has many. They are shown as examples.")
+        several = Counter(twins.get(code, code) for code, label in counts if label)
+        commonest = {
+            code: f"{code} ({label}{' and others' * (several[code] > 1)})"
+            for code, label in commonest.items()
+        }
     names = distinct_names(codes, [commonest.get(code, code) for code in codes])
     labels, item_of = number_items(names)
     return labels, item_of, dict(zip(given, item_of.tolist(), strict=True))
+
+
+def _are_mixed(counts: LabelCounts, ranked: list[tuple[str, str]]) -> bool:
+    """As when the items are categories, and the labels are the products in them."""
+    named = sum(count for (_, label), count in counts.items() if label)
+    commonest = {code: counts[code, label] for code, label in ranked if label}
+    return named >= _ENOUGH_LINES and sum(commonest.values()) < 0.75 * named
 
 
 def codes_by_item(aliases: dict[str, int]) -> list[str] | None:

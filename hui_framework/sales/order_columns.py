@@ -15,6 +15,8 @@ from hui_framework.sales.identifiers import WHOLE_FLOAT, shared_codes
 from hui_framework.sales.occasions import one_for_each_order
 from hui_framework.sales.order_lines import OrderLines
 
+_SAID = {"period": "period or group"}
+
 
 def order_columns(
     sheets: Sequence[OrderLines], orders: Array, ids: Any, source: str
@@ -25,8 +27,9 @@ def order_columns(
         own, torn = one_for_each_order(orders, len(ids), numbers + 1)
         if len(torn):
             raise InputError(
-                f"{source}: the order {ids[torn[0]].as_py()!r} has lines in two {role}s. Correct "
-                "them, or make that column part of the order's key with a second --transaction."
+                f"{source}: the order {ids[torn[0]].as_py()!r} has two values in the column of its "
+                f"{_SAID.get(role, role)}. Correct them, choose a column with one value for each "
+                "order, or make this one part of the order's key with a second --transaction."
             )
         return own - 1
 

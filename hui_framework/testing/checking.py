@@ -68,7 +68,7 @@ def check(
 def check_subject(subject: Subject, cases: int, seed: int, own: Database | None = None) -> Verdict:
     checking = _Checking(subject, seed)
     checking.small_cases(cases)
-    if not subject.measure and subject.groups:
+    if subject.groups:
         checking.larger_cases(cases // _SMALL_FOR_EACH_LARGER)
         if own is not None:
             checking.own_data(own)
@@ -78,6 +78,7 @@ def check_subject(subject: Subject, cases: int, seed: int, own: Database | None 
 class _Checking:
     def __init__(self, subject: Subject, seed: int) -> None:
         self._subject, self._seed, self._verdict = subject, seed, Verdict(subject.title)
+        self._verdict.is_of_measure = bool(subject.measure)
         self._faults: list[tuple[Program, Case, Fault]] = []
         self._found = self._expected = 0
         first = None
@@ -98,7 +99,7 @@ class _Checking:
                 case = making.random_case(self._number(name, index), losses, items, rows)
                 if index >= count // 3 and index % 7 == 0:  # past 32 bits
                     case = case.scaled(2**33 + 1)
-                elif index % 7 == 3 and self._asks_for_tops(program):
+                elif index % 7 == 3 and self._takes_any_query(program):
                     case = Case(case.transactions, 1, {"top": 1 + index % 4})
                 self._verdict.cases += 1
                 self._verdict.with_losses |= losses
@@ -109,7 +110,7 @@ class _Checking:
             if self._faults:
                 return
 
-    def _asks_for_tops(self, program: Program) -> bool:
+    def _takes_any_query(self, program: Program) -> bool:
         return not self._subject.measure and not program.algorithm.lossy_rules()
 
     def larger_cases(self, count: int) -> None:
@@ -118,7 +119,7 @@ class _Checking:
                 return
             if case := self._larger_case(program, index):
                 self._verdict.larger_cases += self._note(
-                    program, case, try_case(program, case)
+                    program, case, self._attempt(program, case)
                 ).is_judged
 
     def _larger_case(self, program: Program, index: int) -> Case | None:
@@ -131,7 +132,7 @@ class _Checking:
         kind = making.QUERY_KINDS[index // 3 % len(making.QUERY_KINDS)]
         if self._subject.guesses:
             kind = "top"
-        elif index % 3 == 0 or algorithm.lossy_rules():
+        elif index % 3 == 0 or not self._takes_any_query(program):
             kind = ""
         if index % 3 == 2 and kind:
             rows = making.random_case(number, losses, 8, 12).transactions
@@ -155,11 +156,11 @@ class _Checking:
         self._verdict.own_cases = 0
         for index, (top, query) in enumerate(_OWN_QUERIES):
             program = programs[index % len(programs)]
-            if self._faults or (query and program.algorithm.lossy_rules()):
+            if self._faults or (query and not self._takes_any_query(program)):
                 return
             if threshold := 1 if "top" in query else kth_utility(data, top, query, _OWN_PATIENCE):
                 case = Case([], threshold, query)
-                outcome = try_case(program, case, data, _OWN_PATIENCE)
+                outcome = self._attempt(program, case, data, _OWN_PATIENCE)
                 case = replace(case, transactions=_as_dicts(data) if outcome.fault else [])
                 self._verdict.own_cases += self._note(program, case, outcome).is_judged
 
@@ -178,11 +179,11 @@ class _Checking:
     def _number(self, name: str, index: int) -> int:
         return zlib.crc32(f"{self._seed} {name} {index}".encode())
 
-    def _attempt(self, program: Program, case: Case) -> Outcome:
+    def _attempt(self, program: Program, case: Case, *own: Any) -> Outcome:
+        """`own` is the user's data, and the patience for it."""
         if self._subject.measure:
-            fault, pruned = try_measure(program, self._subject.measure, case)
-            return Outcome(fault, pruned=pruned)
-        return try_case(program, case)
+            return try_measure(program, self._subject.measure, case, *own)
+        return try_case(program, case, *own)
 
     def _note(self, program: Program, case: Case, outcome: Outcome) -> Outcome:
         verdict = self._verdict

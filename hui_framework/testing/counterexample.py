@@ -18,6 +18,7 @@ from hui_framework.errors import HuiError
 from hui_framework.support.arguments import as_list
 from hui_framework.support.shown_text import printable
 from hui_framework.testing.cases import Case
+from hui_framework.testing.plain_measures import as_number
 from hui_framework.testing.tracing import Cut, Trace, Visit, record_search
 
 _MOST_LISTED = 80  # transactions
@@ -56,8 +57,9 @@ def describe(program: Program, case: Case, fault: Fault, only_at_tie: bool) -> s
     if fault.kind == "lost":
         data = read_mappings(case.transactions, 1)
         query = parse_query(algorithm, min_utility=case.min_utility, **case.query)(data)
+        against = f"against the true utility of {utility}."
         with suppress(HuiError):
-            lines += _blame(record_search(program, data, query), fault.itemset, utility)
+            lines += blame_for(record_search(program, data, query), fault.itemset, against)
         lines += _hints(case, only_at_tie and utility == case.min_utility)
     used = (choice.name for choice in algorithm.choices() if choice not in algorithm.thresholds)
     lines.append(f"Composition: {', '.join(used)}.")
@@ -120,15 +122,14 @@ def _cuts_over(trace: Trace, lost: set[int]) -> list[tuple[Visit, Cut]]:
     return direct or below
 
 
-def _blame(trace: Trace, itemset: frozenset[str], utility: int) -> Iterator[str]:
+def blame_for(trace: Trace, itemset: frozenset[str], against: str) -> Iterator[str]:
     labels = trace.database.labels
-    against = f"against the true utility of {utility}."
     lost = {labels.index(label) for label in itemset}
     for visit, cut in _cuts_over(trace, lost)[:1]:
         node = braced(labels[item] for item in visit.path)
         yield f"'{cut.rule}' fired at the node {node}, with {cut.scope} scope."
         if cut.rule in visit.seen:
-            yield f"Its bound there was {visit.seen[cut.rule]}, {against}"
+            yield f"Its bound there was {as_number(visit.seen[cut.rule])}, {against}"
         elif visit.seen:
             seen = ", ".join(f"{name} {value}" for name, value in visit.seen.items())
             yield f"It saw {seen} and threshold {trace.query.threshold}, {against}"

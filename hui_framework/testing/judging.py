@@ -10,6 +10,7 @@ from hui_framework.compose.config import DEFAULT_ALGORITHM, load_algorithm
 from hui_framework.compose.registry import is_built_in
 from hui_framework.data.database import Database
 from hui_framework.data.mappings import read_mappings
+from hui_framework.data.query import Query
 from hui_framework.engine.answering import Answering, local_runs
 from hui_framework.engine.program import Program
 from hui_framework.errors import InputError, LimitError, PluginError
@@ -45,11 +46,11 @@ def _trusted() -> Program:
     return Program(replace(algorithm, on_call=own))
 
 
-def _mined(
-    program: Program, data: Database, options: dict[str, Any], patience: float
-) -> tuple[Found, Answering]:
-    data = replace(data, places=0)
-    query, started = parse_query(program.algorithm, **options)(data), compiler.clock()
+def answered(
+    program: Program, data: Database, query: Query, patience: float
+) -> tuple[Result, Answering]:
+    """On one thread, with utilities in the smallest unit. Past its patience, a `LimitError`."""
+    started = compiler.clock()
 
     def watch(_: object) -> None:
         if compiler.clock() - started > patience:
@@ -58,7 +59,16 @@ def _mined(
     answering = Answering(
         local_runs(program, data, query, 1), query, 1, _MOST_ITEMSETS, None, watch
     )
-    result = Result(answering.answer(), ResultLayout(data.labels, 0, measures=query.measures), {})
+    layout = ResultLayout(data.labels, 0, measures=query.measures)
+    return Result(answering.answer(), layout, {}), answering
+
+
+def _mined(
+    program: Program, data: Database, options: dict[str, Any], patience: float
+) -> tuple[Found, Answering]:
+    data = replace(data, places=0)
+    query = parse_query(program.algorithm, **options)(data)
+    result, answering = answered(program, data, query, patience)
     return [(frozenset(one.items), (one.utility, one.support)) for one in result], answering
 
 

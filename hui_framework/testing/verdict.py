@@ -19,6 +19,7 @@ class Verdict:
     larger_cases: int = 0  # judged by the trusted algorithm
     own_cases: int | None = None  # likewise, on the author's data, if any was given
     too_slow: int = 0
+    is_of_measure: bool = False
     with_losses: bool = False
     fired: Counter[str] = field(default_factory=Counter)
     untested: list[str] = field(default_factory=list)  # rules that never fired
@@ -62,10 +63,11 @@ class Verdict:
     def _details(self) -> list[str]:
         slow = f" {self.too_slow:,} more took too long to judge." * bool(self.too_slow)
         own = f", and on {count_of(self.own_cases or 0, 'query', 'queries')} of your data"
-        lines = [
-            f"It was judged against {TRUSTED} on {self.larger_cases:,} larger databases and other "
-            f"kinds of query{own * bool(self.own_cases)}.{slow}" * bool(self.larger_cases)
-        ]
+        judge, kinds = TRUSTED, " and other kinds of query"
+        if self.is_of_measure:
+            judge, kinds = "the measure with no pruning", ""
+        larger = f"It was judged against {judge} on {self.larger_cases:,} larger databases{kinds}"
+        lines = [f"{larger}{own * bool(self.own_cases)}.{slow}" * bool(self.larger_cases)]
         for name, ratios in self.tightness.items():
             rivals = [f"{rival} {ratio:.2f}" for rival, ratio in ratios.items() if rival != name]
             lines.append(

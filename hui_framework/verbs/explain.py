@@ -18,8 +18,9 @@ from hui_framework.errors import InputError, count_of
 from hui_framework.io.captions import Caption, settings_of
 from hui_framework.io.text_tables import format_table
 from hui_framework.jit import Array
-from hui_framework.runs.reading import Data, read
+from hui_framework.runs.reading import Data
 from hui_framework.support.shown_text import printable_lines
+from hui_framework.verbs.judged import read_to_judge
 
 if TYPE_CHECKING:
     from hui_framework.runs.table import Table
@@ -158,8 +159,7 @@ def explain(data: Data, items: Any, **table: Any) -> Explanation:
         items: The item, or the items, of the bundle.
         **table: The options of `hui.read`, for a sales table.
     """
-    database = read(data, **table)
-    database.require_no_taxonomy("Explaining")
+    database = read_to_judge(data, table, "Explaining")
     numbers = list(dict.fromkeys(items_named(database, as_labels(items), "explain")))
     if not numbers:
         raise InputError("Name one or more items to explain.")

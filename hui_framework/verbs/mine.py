@@ -13,6 +13,7 @@ from hui_framework.compose.config import (
     AlgorithmSource,
     Settings,
     load_algorithm,
+    point_out_unused_rules,
 )
 from hui_framework.compose.registry import HOW_TO_ADD, PluginSource, is_built_in
 from hui_framework.data.query import Amount
@@ -135,6 +136,7 @@ def mine(
         database = mining.read(site, data, table)
         query = query_for(database)
         require_a_limit(composed, query, database)
+        point_out_unused_rules(composed, query, database)
         result = mining.search(
             site, database, query, settings_of(database, asked | {"top": query.top})
         )

@@ -47,6 +47,19 @@ def test_scaling_is_linear_and_every_panel_names_its_data():
     assert list(scaling.axes[0].lines[0].get_ydata()) == counted
 
 
+def test_limits_on_a_measure_make_a_curve_and_other_queries_do_not_join_it():
+    other = {**SHOP, "at_least": {"bond": 0.5}}
+    experiment = {"data": [SHOP, other], "algorithms": ["fold"], "metrics": ["itemsets"]}
+    comparison = hui.compare(experiment | {"at_least": ["bond=0.2", "bond=10%"]}, repeats=1)
+    curve, bar = (figure.axes[0] for _, _, figure in list(figures.figures_of(comparison))[:2])
+    records = comparison.records()
+    assert [record["limit"] for record in records] == [0.2, 0.1, None]
+    assert (curve.get_xlabel(), len(bar.patches)) == ("minimum bond", 1)
+    assert curve.lines[0].get_xydata().tolist() == [
+        [record["limit"], record["itemsets"]] for record in records[1::-1]
+    ]
+
+
 @pytest.mark.parametrize(
     ("key", "value", "message"),
     [("metrics", "join", "joins"), ("panels", "x", "metrics or data"), ("width", 1, "inches")],

@@ -45,7 +45,7 @@ def sound(node):
     [
         (per_order, "It says that it falls, but"),
         (doubled, "utility_needed asks for"),
-        (too_tight, "loses an itemset"),
+        (too_tight, "'too-tight' fired at the node"),
     ],
 )
 def test_false_claims_fail_on_little_data(plugin, words):
@@ -82,3 +82,47 @@ def test_compare_takes_a_whole_query():
     assert [pairing.last.itemsets for pairing in comparison.pairings] == [count] * 2 == [2, 2]
     with pytest.raises(hui.InputError, match="no measure is named 'bnod'"):
         hui.compare(BASKETS, ["fold"], at_least={"bnod": 0.5})
+
+
+@hui.measure(prepare=lambda data: data.columns["weight"])
+def weighted(node, weights):
+    total = 0
+    for row in node.transaction_rows:
+        total += weights[row.transaction] * row.utility
+    return total
+
+
+@hui.bound(of="weighted", scope="subtree", signs="any", prepare=weighted.prepare)
+def first_rows(node, weights):
+    """It is sound on the first 64 transactions."""
+    total = 0
+    for row in node.transaction_rows:
+        total += (
+            weights[row.transaction] * max(row.utility + row.remaining, 0) * (row.transaction < 64)
+        )
+    return total
+
+
+def late_bundle():
+    rows = [{"a": 1, "c": 1}] * 64 + [{"a": 2, "b": 3}, {"c": 4}] * 9
+    return hui.read(rows).with_column("weight", [1] * 64 + [5] * 18)
+
+
+def test_a_bound_is_checked_on_larger_and_on_own_data():
+    (small,) = hui.check(first_rows, plugins=[weighted], cases=5)
+    (own,) = hui.check(first_rows, plugins=[weighted], cases=5, data=late_bundle())
+    (larger,) = hui.check(first_rows, plugins=[weighted], cases=60)
+    assert small.passed and "{a, b} has weighted" in own.failure and not larger.passed
+
+
+def test_a_measure_brings_its_bounds_and_its_columns_and_the_better_top_is_right():
+    query = {"rank": weighted, "at_least": {"weighted": 1}, "top": 3}
+    without = {"name": "without", "extends": "fold", "bounds-": ["first-rows"]}
+    comparison = hui.compare(late_bundle(), ["fold", without], **query, repeats=1)
+    assert [record["status"] for record in comparison.records()] == ["disagrees", "ok"]
+
+
+def test_a_bound_that_losses_rule_out_is_pointed_out(caplog):
+    bound = hui.bound("for-gains", of="average-utility", scope="subtree")(sound.py_func)
+    hui.mine([{"a": 1, "b": -1}], rank="average-utility", plugins=[bound])
+    assert "leaves out the bound 'for-gains'" in caplog.text

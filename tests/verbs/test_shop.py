@@ -234,3 +234,45 @@ def test_offers_point_out_a_charge_that_fills_the_best_rows():
     rows += [{f"shop {n % 7}": 1, f"bag {n % 5}": 1} for n in range(3000)]
     assert "postage is the offer in 12 of the most valuable rows" in repr(hui.offers(rows))
     assert "is the offer in" not in repr(hui.offers(rows, exclude="postage"))
+
+
+def test_a_department_is_judged_within_the_whole_orders(sales, caplog):
+    chosen = ["cake", "candles", "coal", "i001"]
+    party = sales.assign(aisle=np.where(sales["item"].isin(chosen), "x", "y"))
+    cake = next(row for row in hui.bundles(sales) if row["items"] == ["cake", "candles"])
+    assert list(hui.bundles(party, where="aisle=x")) == [cake]
+    assert hui.explain(party, cake["items"], where="aisle=x").lift == pytest.approx(cake["lift"])
+    one_store = [row for row in hui.leaders(sales[sales["store"] == 0]) if row["item"] in chosen]
+    assert list(hui.leaders(party, where=["aisle=x", "store=0"])) == one_store
+    assert list(hui.bundles(sales, where="store=1")) == list(
+        hui.bundles(sales[sales["store"] == 1])
+    )
+    assert "read again" not in caplog.text
+    hui.bundles(iter(party.to_dict("records")), where="aisle=x")
+    assert "cannot be read again without its filters" in caplog.text
+
+
+def test_a_bundle_does_not_hold_up_on_one_later_order(sales):
+    is_late = (sales["item"].isin(["cake", "candles"])) & (sales["date"] >= "2024-09-01")
+    found = hui.bundles(sales.drop(sales.index[is_late][2:]), holdout="2024-09-01")
+    cake = next(row for row in found if row["items"] == ["cake", "candles"])
+    assert cake["holdout_support"] == 1 and cake["holdout_lift"] > 1.5
+    assert "1 of the 2 keep" in found.caption.notes[0]
+
+
+def test_a_narrow_screen_cuts_no_number_and_no_name(sales):
+    found = hui.bundles(sales.assign(name=sales["item"].str.upper()), per="month", label="name")
+    assert set(found.as_text(60).split()) == set(found.as_text().split())
+
+
+def test_a_category_does_not_pass_for_one_of_its_products(sales):
+    found = hui.mine(
+        sales.assign(kind=sales["item"].str[0]), item="kind", label="item", top=1, max_length=1
+    )
+    assert found[0].items == ("i (i000 and others)",)
+
+
+def test_all_the_codes_that_a_product_table_lacks_are_named():
+    lines = pd.DataFrame({"order": [1, 1, 2], "sku": ["007", "b", "c"], "amount": [1, 2, 3]})
+    with pytest.raises(hui.InputError, match=r"codes '007', 'c'\. It has '7', so one table"):
+        hui.read(lines, products=pd.DataFrame({"sku": ["7", "b"], "name": ["x", "y"]}))

@@ -16,7 +16,7 @@ def as_order_lines(
     """A row is filtered out as early as it can be, so that it need not be sound."""
     if options.no_header:
         sheet = replace(sheet, names=[str(1 + at) for at in range(len(sheet.names))])
-    sheet, conditions = with_layout(sheet, options, layouts), conditions_of(options)
+    sheet, conditions = with_layout(sheet, options, layouts), conditions_of(options.where)
     if options.wide:
         sheet = as_lines(sheet, options, [one.column for one in conditions])
     if products:

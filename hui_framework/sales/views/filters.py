@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from hui_framework.errors import InputError, count_of
+from hui_framework.errors import InputError, count_of, some_of
 from hui_framework.io.formats import Sheet, TableOptions
 from hui_framework.jit import Array
 from hui_framework.sales.amounts import NumberColumn, floats_of
@@ -39,9 +39,9 @@ class Condition:
         return bool(columns_named(sheet.names, self.column))
 
 
-def conditions_of(options: TableOptions) -> list[Condition]:
+def conditions_of(where: Any) -> list[Condition]:
     conditions = []
-    for text in map(str, as_list(options.where)):
+    for text in map(str, as_list(where)):
         if not (parts := _CONDITION.fullmatch(text)):
             raise InputError(
                 f"--where takes a column, one of = != < <= > >=, and a value, not {text!r}."
@@ -69,10 +69,14 @@ def filtered(sheet: Sheet, conditions: list[Condition], options: TableOptions) -
             return columns[: len(indexes)]
         tests: dict[object, Array] = {}
         flaws: list[tuple[Array, int, str]] = []
+        unmet = []
         for condition, index, column in zip(
             conditions, tested, columns[len(indexes) :], strict=True
         ):
             meets, is_bad = _test(condition, column, options, sheet.source)
+            if condition.sign == "=" and not meets.any():
+                values = some_of(filter(None, TextColumn.of(column).cells.to_pylist()))
+                unmet.append(f" The column {condition.column} has {values}.")
             key = index if condition.sign == "=" else condition
             tests[key] = meets | tests.get(key, False)
             if is_bad is not None:
@@ -85,7 +89,7 @@ def filtered(sheet: Sheet, conditions: list[Condition], options: TableOptions) -
                 is_kept = is_kept & ~is_bad
         told = " and ".join(f"--where {str(condition)!r}" for condition in conditions)
         if not is_kept.any():
-            notice(f"{sheet.source}: no row meets {told}.")
+            notice(f"{sheet.source}: no row meets {told}.{''.join(unmet)}")
         else:
             notice(
                 f"{sheet.source}: {is_kept.sum():,} of {count_of(len(is_kept), 'row')} meet {told}."

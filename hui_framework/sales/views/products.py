@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from hui_framework.errors import InputError
+from hui_framework.errors import InputError, count_of, some_of
 from hui_framework.io.formats import Sheet, TableOptions
 from hui_framework.jit import Array
 from hui_framework.sales.columns import comparable
@@ -15,6 +15,7 @@ from hui_framework.sales.identifiers import WHOLE_FLOAT, TextColumn, shared_code
 from hui_framework.sales.roles import columns_named, listed
 from hui_framework.sales.views.subsets import Subset
 from hui_framework.sales.vocabulary import is_a, plain, recognised
+from hui_framework.support.notices import notice
 
 
 def joined(sales: Sheet, products: Sheet, options: TableOptions) -> Sheet:
@@ -39,8 +40,10 @@ def joined(sales: Sheet, products: Sheet, options: TableOptions) -> Sheet:
         rows = pa.array(first_rows).take(places).fill_null(-1).to_numpy()
         is_missing = ((rows < 0) & ~lines.is_empty)[lines.rows]
         if is_missing.any():
-            code = lines.cells[lines.rows[is_missing.argmax()]].as_py()
-            subset.refuse_or_skip(is_missing, key, f"{products.source} lacks the code {code!r}")
+            lacking = lines.cells.take(lines.rows[is_missing]).unique().to_pylist()
+            cause = f"{products.source} lacks {_described(lacking, codes.to_pylist())}"
+            subset.refuse_or_skip(is_missing, key, cause)
+            notice(f"{cause}. That leaves out {count_of(int(is_missing.sum()), 'row')}.")
         columns[0] = pa.DictionaryArray.from_arrays(lines.rows, lines.cells)
         loaded = dict(zip(own, subset.kept(columns, ~is_missing), strict=True))
         by_line, by_code = loaded[key, False].indices, pa.array(rows, mask=rows < 0)
@@ -68,6 +71,14 @@ def joined(sales: Sheet, products: Sheet, options: TableOptions) -> Sheet:
         suggested={"item": key, **sales.suggested},
         is_converted=False,
     )
+
+
+def _described(lacking: list[str], known: list[str]) -> str:
+    text = f"the code{'s' * (len(lacking) > 1)} {some_of(lacking)}"
+    bare = {code.lstrip("0"): code for code in known}
+    for twin in filter(None, (bare.get(code.lstrip("0")) for code in lacking)):
+        return f"{text}. It has {twin!r}, so one table has lost leading zeros: read codes as text"
+    return text
 
 
 def _keys(sales: Sheet, products: Sheet, options: TableOptions) -> tuple[int, int]:

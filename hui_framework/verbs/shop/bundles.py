@@ -1,5 +1,6 @@
 """`hui.bundles`: distinct sets of items that sell together beyond chance."""
 
+from collections import Counter
 from datetime import date
 from typing import Any
 
@@ -12,6 +13,7 @@ from hui_framework.data.database import EPOCH, Database, in_own_units
 from hui_framework.data.lookup import as_labels
 from hui_framework.data.query import DEFAULT_TOP, Amount, Level
 from hui_framework.data.selection import select
+from hui_framework.data.uplift import FEWEST_ORDERS
 from hui_framework.errors import InputError, count_of
 from hui_framework.io.arrow import amounts, item_lists
 from hui_framework.io.captions import Caption, settings_of
@@ -32,8 +34,9 @@ from hui_framework.verbs.shop.groups import SEASONS, Groups, groups_of
 
 DEFAULT_SURPLUS = "0.01%"
 _READING = (
-    "Each row's items earn its utility in the orders that hold them all (the support), which is "
-    "lift times as many as chance would give; the surplus is the part that chance does not explain."
+    "The support is the number of orders that hold all of a bundle's items, and the utility is "
+    "what those items earn there. The lift is how many times as often as by chance they sell "
+    "together, and the surplus is the part of the utility that chance does not explain."
 )
 
 
@@ -104,28 +107,37 @@ def bundles(
         threads,
     )
     chosen, reached = choose(earlier, wanted)
-    columns, notes = _columns(earlier, chosen), _on_too_few(chosen, wanted, reached, whole.places)
+    columns, notes = _columns(earlier, chosen), []
     if later is not None:
-        columns["holdout_lift"] = pa.array(lifts := _lifts(later, chosen), pa.float64())
-        kept = sum((lift or 0) >= min_lift for lift in lifts)
+        supports, lifts = _supports_and_lifts(later, chosen)
+        columns["holdout_support"] = np.array(supports, np.int64)
+        columns["holdout_lift"] = pa.array(lifts, pa.float64())
+        kept = sum(
+            count >= FEWEST_ORDERS and (lift or 0) >= min_lift
+            for count, lift in zip(supports, lifts, strict=True)
+        )
         notes.append(
             f"The bundles were chosen on the {len(earlier):,} orders before {holdout}, and the "
             f"utility, support and surplus are from those. In the {len(later):,} from then on, "
-            f"{kept} of the {len(chosen)} keep a lift of {min_lift:g}."
+            f"{kept} of the {len(chosen)} keep a lift of {min_lift:g} on at least {FEWEST_ORDERS} "
+            "orders."
         )
     side_by_side = _side_by_side(whole, chosen, groups, [*columns, "pattern"]) if groups else {}
     asked |= {"holdout": holdout, "per": per, "min_lift": min_lift, "max_length": max_length}
     if groups and chosen:
-        notes.append(f"Under each {per} is the bundle's utility for a thousand of its orders.")
+        notes.append(
+            f"Under each {per} is what the bundle earns for every thousand orders of that {per}. "
+            f"A steady bundle sells alike in all of them, and a {groups.uneven} one mostly in some."
+        )
     caption = Caption(
         f"{count_of(len(chosen), 'bundle sells', 'bundles sell')} together beyond chance",
         _READING,
-        notes + [NOT_WHY] * bool(chosen),
+        notes + _on_too_few(chosen, wanted, reached, whole.places) + [NOT_WHY] * bool(chosen),
         settings_of(whole, asked | {"significance": significance}),
-        ["surplus"],
-        ["largest_order_share"],
-        list(side_by_side)[1:],
-        ["surplus", *list(side_by_side)[1:]],
+        chart=["surplus"],
+        shares=["largest_order_share"],
+        shaded=list(side_by_side)[1:],
+        estimates=["surplus", *list(side_by_side)[1:]],
     )
     return Table(columns | side_by_side, caption)
 
@@ -169,18 +181,25 @@ def _on_too_few(chosen: list[Bundle], wanted: Wanted, reached: int, places: int)
     advice = "Lower --min-surplus or --min-lift, or raise --significance, to see more."
     if reached > wanted.min_surplus:
         advice = "Looking lower could take very long. To do it anyway, give --min-surplus."
+    uses = Counter(item for one in chosen for item in one.items)
+    overlaps = (
+        f", apart from any that would put an item in more than {wanted.max_repeats} (--max-repeats)"
+    )
     return [
         f"No {'other ' * bool(chosen)}bundle sells together beyond chance with a surplus of at "
-        f"least {in_own_units(reached, places):,}. {advice}"
+        f"least {in_own_units(reached, places):,}{overlaps * (wanted.max_repeats in uses.values())}"
+        f". {advice}"
     ]
 
 
-def _lifts(data: Database, chosen: list[Bundle]) -> list[float | None]:
-    """None where chance would give no order either."""
+def _supports_and_lifts(
+    data: Database, chosen: list[Bundle]
+) -> tuple[list[int], list[float | None]]:
+    """A lift is None where chance would give no order either."""
     by_item = ByItem(data)
     expected = (expected_in(data, np.array(one.items)) for one in chosen)
-    supports = (len(by_item.together(one.items)[0]) for one in chosen)
-    return [
+    supports = [len(by_item.together(one.items)[0]) for one in chosen]
+    return supports, [
         support / mean if mean else None for support, mean in zip(supports, expected, strict=True)
     ]
 

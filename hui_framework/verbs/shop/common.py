@@ -9,7 +9,8 @@ from hui_framework.data.database import Database
 from hui_framework.errors import InputError
 from hui_framework.io.formats import with_any_date
 from hui_framework.jit import Array
-from hui_framework.runs.reading import Data, read
+from hui_framework.runs.reading import Data
+from hui_framework.verbs.judged import read_to_judge
 
 DEFAULT_LIFT, DEFAULT_SIGNIFICANCE = 1.5, 0.05
 FEWEST_ORDERS = 30
@@ -17,8 +18,7 @@ NOT_WHY = "Sales show what goes together, not why: try a change before you rely 
 
 
 def read_orders(data: Data, threads: int | None, table: dict[str, Any]) -> Database:
-    database = read(data, threads=threads, **with_any_date(table))
-    database.require_no_taxonomy("This command")
+    database = read_to_judge(data, with_any_date(table) | {"threads": threads}, "This command")
     require_enough(len(database), f"{database.source} has")
     return database
 

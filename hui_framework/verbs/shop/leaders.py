@@ -19,7 +19,7 @@ _READING = (
     "The uplift is what the rest of the item's orders earns beyond orders of like size without it, "
     "and the item pays if the whole 95% interval, from low to high, is above its loss."
 )
-_NONE = "No item loses money. If the amounts are revenue, give --cost or --profits to see profit."
+_IF_REVENUE = " If the amounts are revenue, give --cost or --profits to see profit."
 
 
 def leaders(data: Data, *, threads: int | None = None, **table: Any) -> Table:
@@ -50,13 +50,18 @@ def leaders(data: Data, *, threads: int | None = None, **table: Any) -> Table:
         "high": amounts(values + margins, orders.places),
         "verdict": pa.array(verdicts, pa.string()),
     }
-    tally = "; ".join(f"{verdict}: {count:,}" for verdict, count in Counter(verdicts).most_common())
+    is_profit = orders.about.get("Amounts", "").startswith("profit")
+    none = "No item loses money." + _IF_REVENUE * (not is_profit)
+    tally = [
+        f'The verdict is "{verdict}" for {count_of(count, "item")}.'
+        for verdict, count in Counter(verdicts).most_common()
+    ]
     caption = Caption(
         f"{count_of(len(items), 'item')} that lose{'s' * (len(items) == 1)} money",
         _READING,
-        [f"The verdicts are {tally}.", NOT_WHY] if verdicts else [_NONE],
+        [" ".join(tally), NOT_WHY] if verdicts else [none],
         settings_of(orders, {}),
-        ["uplift", "low", "high", "loss"],
+        chart=["uplift", "low", "high", "loss"],
         estimates=["uplift", "low", "high"],
     )
     return Table(columns, caption)

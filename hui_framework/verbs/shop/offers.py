@@ -39,9 +39,10 @@ _PAIRS = {"extends": "efim", "order": "lexical", "bounds": []}
 _MORE_PLACES = 2  # a value for one order is far smaller than a sum
 _PAIRS_AT_ONCE = 1 << 16
 _READING = (
-    "The confidence is the share of the item's {whole} that {verb} the offer{when}, which is lift "
-    "times what chance would give; the value is what that excess earns for each of the item's "
-    "{whole}, and the last column counts those without the offer."
+    "The confidence is the share of the item's {whole} that {verb} the offer{when}, and the lift "
+    "is how many times as often as by chance that is. The value is what the excess earns for each "
+    "of the item's {whole}, and the last column counts those without the offer. The items with "
+    "the most {whole} come first."
 )
 
 
@@ -104,16 +105,17 @@ def offers(
     if days is not None:
         words = {"whole": "buyers", "verb": "come back for", "when": f" within {days} days"}
     asked = {"later": later, "per_item": per_item, "exclude": exclude, "min_lift": min_lift}
+    side = "with" if days is None else "after"
     others_left = f"{count - served:,} of the {count_of(count, 'product')}"
     caption = Caption(
         f"{count_of(len(rows), 'offer')} for {count_of(served, 'product')}",
         _READING.format(**words),
-        [f"For {others_left}, nothing sells with them beyond chance."] * (served < count)
+        [f"For {others_left}, nothing sells {side} them beyond chance."] * (served < count)
         + _on_one_offer(whole, others[rows] % count, values[rows])
         + [NOT_WHY] * bool(served),
         settings_of(whole, asked | {"significance": significance}),
-        ["value"],
-        ["confidence"],
+        chart=["value"],
+        shares=["confidence"],
         estimates=["value"],
     )
     return Table(columns, caption)
