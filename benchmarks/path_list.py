@@ -66,7 +66,7 @@ command("mine dated.csv --period day --at-least on-shelf-share=0.001 --min-suppo
 command("mine data.txt --skyline")
 command(f"mine bare.csv --no-header --transaction 1 --item 2 --utility 3 {LEVEL}")
 command(f"mine lists.txt --count {LEVEL}")
-command(f"mine wide.csv --wide {LEVEL}")
+command("mine wide.csv --wide --top 1000")
 command(f"mine shopify.csv {LEVEL}")
 command(
     "mine shopify.csv --transaction Name --item 'Lineitem sku' --utility 'Lineitem price' "
@@ -81,14 +81,16 @@ command("mine data.csv --products products.csv --levels aisle,department --min-u
 for name in ("bundles", "offers", "leaders"):
     command(f"{name} dated.csv")
 command("bundles dated.csv --date day --holdout 2024-05-01 --per month -o out.html")
+command("bundles dated.csv --products products.csv --where department=d3")
 command("bundles dated.csv --customer client --min-customers 5 -o out.xlsx")
 command("offers dated.csv --date day --customer client --later 30d")
 command(f"mine data.txt {LEVEL} --stream")
 command("mine data.txt --format table")
 command(f"mine dense.txt --top {{n:{ITEMSETS}}}")
+command(f"mine dense.txt --top {{n:{ITEMSETS}}} --show average-utility")
 command("describe data.txt --time-limit 100")
 command("explain data.txt {best}")
-command("explain dated.csv {item} -o out.csv")
+command("explain data.csv {item} -o out.csv")
 for name in ("out.txt", "out.csv", "out.parquet"):
     command(f"convert data.txt -o {name}")
 command(f"generate --transactions {{n:{BASKETS}}}")

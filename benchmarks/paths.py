@@ -50,7 +50,7 @@ def measure_here(label: str, scale: str) -> dict[str, float]:
     task = PATHS[label](SCALES[scale])
     seconds = [timeit.timeit(task, "import gc; gc.enable()", number=1)]
     peak = peak_memory_bytes()
-    while scale != "tiny" and (len(seconds) < 2 or (len(seconds) < 5 and sum(seconds) < 2)):
+    while scale != "tiny" and len(seconds) < 5 and sum(seconds) < 1.5:
         seconds.append(timeit.timeit(task, "import gc; gc.enable()", number=1))
     in_python = python_seconds(task) if scale == "large" else 0
     return {"seconds": min(seconds), "peak": peak, "python": in_python}
@@ -86,7 +86,7 @@ def report(folder: Path, pattern: str) -> None:
         try:
             _, tiny, large, tenfold = (measure(label, folder, size) for size in ("tiny", *SCALES))
         except subprocess.SubprocessError as failure:
-            row(label, f"failed on {failure.cmd[-1]}", failure.stderr[-300:])
+            row(label, f"failed on {failure.cmd[-1]}", (failure.stderr or b"")[-300:])
             continue
         row(
             label,

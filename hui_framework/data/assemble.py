@@ -137,13 +137,23 @@ def _order_rows(transactions: Int32s, next_cell: Int64s, order: Int32s) -> None:
         next_cell[transactions[row]] += 1
 
 
+def grouping_order(transactions: Array, starts: Array) -> Array:
+    """A stable sort by counting. `starts` says where each transaction's lines are to begin."""
+    _order_rows(transactions, starts.copy(), order := np.empty(len(transactions), np.int32))
+    return order
+
+
+def starts_of(transactions: Array, count: int) -> Array:
+    return np.concatenate([[0], np.bincount(transactions, minlength=count).cumsum()])
+
+
 def grouped(
     transactions: Array, count: int, items: Array, digits: Array, places: Array
 ) -> list[Part]:
     """Bring each transaction's lines together."""
-    starts = np.concatenate([[0], np.bincount(transactions, minlength=count).cumsum()])
+    starts = starts_of(transactions, count)
     if (transactions[1:] < transactions[:-1]).any():
-        _order_rows(transactions, starts[:-1].copy(), order := np.empty(len(items), np.int32))
+        order = grouping_order(transactions, starts)
         items, digits = items[order], digits[order]
         places = places[order] if len(places) else places
     return [

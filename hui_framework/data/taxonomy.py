@@ -40,7 +40,8 @@ def with_taxonomy(data: Database, edges: Iterable[tuple[str, str]], source: str)
     number_of = dict(zip(names, numbers.tolist(), strict=True))
     parents = np.array([number_of.get(parent_of.get(name, ""), -1) for name in labels], np.int32)
     starts, items, utilities = _stacked(data, numbers, parents)
-    if np.abs(utilities).sum(dtype=np.float64) > LARGEST_TOTAL:
+    could_overflow = (data.gains + data.losses) * (_MOST_LEVELS + 1) > LARGEST_TOTAL
+    if could_overflow and np.abs(utilities).sum(dtype=np.float64) > LARGEST_TOTAL:
         raise too_large(source, data.places)
     codes = data.codes and [*data.codes, *categories]
     return replace(

@@ -17,6 +17,7 @@ from hui_framework.support.parallel import Spare
 
 Risen = tuple[int, int, float | None, Array | None]  # the arguments of `Run.raise_threshold`
 OnRise = Callable[[int, int, float | None, Array | None], None]
+_SORTED_OFTEN = 4096  # a larger top is too slow to sort each time that its level rises
 
 
 class Sink:
@@ -106,22 +107,30 @@ class RankSink(TopSink):
 
     def __init__(self, top: int, cap: int | None, on_rise: OnRise, measures: int, by: int) -> None:
         super().__init__(top, cap, on_rise, measures)
-        self._by = by
+        self._by, self._values = by, np.empty(0)  # of the best, when last chosen
 
     def _keep_best(self) -> None:
-        self._drop_beaten()
-        best = self._parts[0]
-        value = float(as_floats(best.values[-1:, self._by])[0])
-        length = int(best.starts[-1] - best.starts[-2])
-        self._on_rise(int(best.utilities[-1]), length, value, None)
+        if self._top <= _SORTED_OFTEN:
+            return self._drop_beaten()
+        fresh, self._fresh = self._fresh, []
+        values = np.concatenate([self._values, *map(self._values_of, fresh)])
+        self._values = np.partition(values, -self._top)[-self._top :]
+        self._on_rise(0, 1, float(self._values[0]), None)  # ties wait for the next sort
+
+    def _values_of(self, part: Itemsets) -> Array:
+        return as_floats(part.values[:, self._by])
 
     def _drop_beaten(self) -> None:
-        self._parts = [ranked(self._parts, self._measures, 1, self._by).first(self._top)]
-        self._fresh, self._held = [], len(self._parts[0])
+        best = self._sorted(1)
+        self._parts, self._fresh, self._held = [best], [], len(best)
+        self._values, length = self._values_of(best), int(best.starts[-1] - best.starts[-2])
+        self._on_rise(int(best.utilities[-1]), length, float(self._values[-1]), None)
+
+    def _sorted(self, threads: int) -> Itemsets:
+        return ranked(self._parts, self._measures, threads, self._by).first(self._top)
 
     def ranked(self, threads: int) -> Itemsets:
-        self._drop_beaten()
-        return self._parts[0]
+        return self._sorted(threads)
 
 
 def top_sink(query: Query, cap: int | None, on_rise: OnRise) -> TopSink:

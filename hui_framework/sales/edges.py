@@ -52,8 +52,12 @@ def read_edges(
 def level_edges(lines: OrderLines) -> list[tuple[str, str]]:
     """From --levels, where a cell that repeats the level below it is passed over."""
     columns = [lines.texts["item"], *lines.levels]
-    rows = np.unique(one_key(columns).rows, return_index=True)[1]
-    return [(child, parent) for child, parent in _edges_in(columns, rows) if child != parent]
+    paths = one_key(columns)
+    rows = np.full(len(paths.cells), -1)  # one for each path
+    rows[paths.rows] = np.arange(len(paths.rows))
+    return [
+        (child, parent) for child, parent in _edges_in(columns, rows[rows >= 0]) if child != parent
+    ]
 
 
 def _edges_in(columns: list[TextColumn], rows: Array | slice) -> list[tuple[str, str]]:

@@ -193,6 +193,13 @@ def test_a_large_top_is_the_head_of_the_full_result(top):
         assert list(hui.mine(data, top=top)) == hui.mine(data, min_utility=1)[:top]
 
 
+@pytest.mark.parametrize("rank", ["average-utility", "all-confidence"])
+def test_a_large_top_by_a_measure_is_the_head_of_the_full_result(rank):
+    for data in (generate(Shape(200, 22, 11)), [dict.fromkeys(range(16), 1)]):
+        full = hui.mine(data, min_utility=1, rank=rank)
+        assert list(hui.mine(data, top=5000, rank=rank)) == full[:5000] != list(full)
+
+
 def test_the_best_closed_itemsets_of_huge_baskets_with_losses():
     """Each set of a basket's losses makes a closed itemset, so a low first guess never ends."""
     data = generate(Shape(2, 600, 350, losses=0.2, returns=0.05, seed=3830879))

@@ -181,7 +181,7 @@ def test_an_order_has_one_customer_or_none(table):
     rows = "order,item,utility,who ; 1,a,1,7 ; 1,b,1, ; 2,a,1,7.0 ; 3,a,1,NULL"
     first, second, third = hui.read(table(rows), customer="who").columns["customer"]
     assert first == second != third == -1
-    with pytest.raises(hui.InputError, match="'1' has lines in two customers"):
+    with pytest.raises(hui.InputError, match="'1' has two values in the column of its customer"):
         hui.read(table(f"{rows} ; 1,c,1,8"), customer="who")
 
 

@@ -1,12 +1,14 @@
 """--wide: turn a table with a column for each item into order lines."""
 
 from dataclasses import replace
-from typing import Any
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from hui_framework.data.assemble import grouping_order, starts_of
 from hui_framework.errors import InputError
 from hui_framework.io.formats import ROLES, Sheet, TableOptions
 from hui_framework.jit import Array
@@ -20,6 +22,14 @@ _ABSENT = r"(?i)^(|false|no|n|f|nan|[^1-9a-z]*0[^1-9a-z]*)$"
 _PRESENT = r"(?i)^(true|yes|y|t|x)$"
 _ROW_NAMES = ("", "id", "index", "unnamed0")
 _SUMS = ("total", "sum", "subtotal", "grandtotal")
+
+
+class _Filled(NamedTuple):
+    """The rows that hold an item, and their cells."""
+
+    rows: Array
+    codes: Array  # into `texts`
+    texts: Any
 
 
 def as_lines(sheet: Sheet, options: TableOptions, filtered: list[str]) -> Sheet:
@@ -45,18 +55,23 @@ def as_lines(sheet: Sheet, options: TableOptions, filtered: list[str]) -> Sheet:
             for at, column in zip(items, columns[len(kept) :], strict=True)
         }
         parts = {at: part for at, part in filled.items() if part}
-        if not any(len(rows) for rows, _ in parts.values()):
+        sizes = [len(part.rows) for part in parts.values()]
+        if not any(sizes):
             raise InputError(f"{sheet.source} holds no item: every cell is empty, 0 or false.")
-        rows = np.concatenate([rows for rows, _ in parts.values()])
-        order = np.argsort(rows, kind="stable")
-        places = np.repeat(np.array([*parts], np.int32), [len(rows) for rows, _ in parts.values()])
-        cells[:] = rows[order], places[order]
-        values = pa.concat_arrays([values for _, values in parts.values()]).take(order)
-        own = [cells[0] + 1, pa.DictionaryArray.from_arrays(cells[1], pa.array(names)), values]
+        rows, count = np.concatenate([part.rows for part in parts.values()]), len(columns[-1])
+        order = grouping_order(rows, starts_of(rows, count))
+        cells[:] = rows[order], np.repeat(np.array([*parts], np.int32), sizes)[order]
+        firsts = accumulate((len(part.texts) for part in parts.values()), initial=0)
+        codes = [part.codes + first for part, first in zip(parts.values(), firsts, strict=False)]
+        own = [  # as dictionaries, so that no cell is copied or hashed again
+            (cells[0], pa.array(np.arange(1, count + 1))),
+            (cells[1], pa.array(names)),
+            (np.concatenate(codes)[order], pa.concat_arrays([one.texts for one in parts.values()])),
+        ]
         return [
             comparable(columns[at]).take(cells[0])
             if at < len(kept)
-            else pa.array(own[at - len(kept)])
+            else pa.DictionaryArray.from_arrays(*own[at - len(kept)])
             for at in indexes
         ]
 
@@ -74,8 +89,8 @@ def as_lines(sheet: Sheet, options: TableOptions, filtered: list[str]) -> Sheet:
     )
 
 
-def _filled(sheet: Sheet, index: int, column: Any) -> tuple[Array, Any] | None:
-    """The rows that hold the item, and their cells; or None for a column about the order."""
+def _filled(sheet: Sheet, index: int, column: Any) -> _Filled | None:
+    """None for a column about the order."""
     texts, name = TextColumn.of(column), sheet.names[index].strip()
     is_absent, is_present = matching(texts.cells, _ABSENT), matching(texts.cells, _PRESENT)
     has_words = not (is_absent | is_present | matching(texts.cells, r"^[^-/:a-zA-Z]+$")).all()
@@ -83,5 +98,5 @@ def _filled(sheet: Sheet, index: int, column: Any) -> tuple[Array, Any] | None:
     if is_about or (has_words and (is_a("day", name) or is_a("shop", name))):
         notice(f"{sheet.source}: the column {name!r} is taken to be no item.")
         return None
-    rows = np.flatnonzero(~is_absent[texts.rows])
-    return rows, pc.if_else(is_present, "1", texts.cells).take(texts.rows[rows])
+    rows = np.flatnonzero((~is_absent).take(texts.rows)).astype(np.int32)
+    return _Filled(rows, texts.rows.take(rows), pc.if_else(is_present, "1", texts.cells))
