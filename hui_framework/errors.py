@@ -4,6 +4,11 @@ import errno
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+lazy import difflib
+lazy import traceback
+lazy from pathlib import Path
+
+lazy import pluggy
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 # How Python, the loader and Arrow say that the system refused memory, other than by MemoryError.
@@ -100,8 +105,6 @@ def is_out_of_memory(error: BaseException) -> bool:
 
 def nearest(name: object, valid: Iterable[str]) -> str:
     """A question that offers the valid name most like a wrong one, or nothing if none is near."""
-    import difflib
-
     close = difflib.get_close_matches(str(name).lower(), valid, n=1)
     return f"Did you mean '{close[0]}'? " if close else ""
 
@@ -128,11 +131,6 @@ def some_of(texts: Iterable[str], most: int = 8) -> str:
 
 def plugin_failure(headline: str, error: BaseException) -> PluginError:
     """An error that shows the author's own lines of a traceback, and none of the framework's."""
-    import traceback
-    from pathlib import Path
-
-    import pluggy
-
     ours = (str(Path(__file__).parent), str(Path(pluggy.__file__).parent), "<frozen")
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if not frame.filename.startswith(ours)]

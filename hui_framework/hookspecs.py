@@ -5,8 +5,6 @@ through pluggy during a search: an algorithm's YAML picks the components to comp
 A module whose decorated components lie at its top level needs no hook of its own.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING

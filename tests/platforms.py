@@ -1,18 +1,16 @@
-"""Run a quick part of the tests on other versions and systems: platforms.py [TARGET...]
+"""Run a quick part of the tests on emulated systems: platforms.py [aarch64] [windows]
 
-It runs on x86-64 Linux with Python 3.11, and keeps its environments in build/platforms. The targets
-newest, aarch64 and windows need micromamba, and the last two need Debian's packages:
+It runs on x86-64 Linux, and keeps its environments in build/platforms. It needs micromamba, and
+Debian's packages:
 
     apt install qemu-user libc6-arm64-cross libstdc++6-arm64-cross wine wine64
 """
 
 import os
-import re
 import shutil
 import subprocess
 import sys
 import tomllib
-from functools import partial
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent.resolve()
@@ -20,7 +18,7 @@ PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 NEEDS = [*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["all"][1:]]
 TOOLS = ["pytest", "pytest-timeout", "colorama", "tzdata"]
 QUICK = ["tests/test_portability.py", "tests/jit"]
-EMULATED_PYTHON = "3.12"
+EMULATED_PYTHON = PROJECT["requires-python"].removeprefix(">=")
 
 
 def call(*command):
@@ -33,35 +31,14 @@ def install(python, needs, *options):
     call(*pip, "--force-reinstall", "--no-deps", ROOT)
 
 
-def conda_python(folder, platform, version=""):
+def conda_python(folder, platform):
     if not folder.exists():
         create = ["micromamba", "create", "--quiet", "--yes", "--channel", "conda-forge"]
-        call(*create, "--prefix", folder, "--platform", platform, f"python{version}")
-
-
-def native(folder, needs, more_tests=()):
-    call(sys.executable, "-m", "venv", folder)
-    install(folder / "bin" / "python", needs)
-    return [folder / "bin" / "python", "-m", "pytest", *more_tests], {}
-
-
-def oldest(folder):
-    floors = [re.sub(r">=([^,]+).*", r"==\1", need) for need in NEEDS]
-    return native(folder, floors, ["tests/sales/test_guesses.py", "tests/sales/test_typed_data.py"])
-
-
-def numba_series(series, folder):
-    return native(folder, [*NEEDS, f"numba==0.{series}.*"], ["tests/engine/test_papers.py"])
-
-
-def newest(folder):
-    conda_python(folder, "linux-64")
-    install(folder / "bin" / "python", NEEDS)
-    return [folder / "bin" / "python", "-m", "pytest", "tests/compose/test_runtime.py"], {}
+        call(*create, "--prefix", folder, "--platform", platform, f"python={EMULATED_PYTHON}")
 
 
 def foreign(folder, conda_platform, packages, *wheel_platforms):
-    conda_python(folder, conda_platform, f"={EMULATED_PYTHON}")
+    conda_python(folder, conda_platform)
     options = [f"--platform={platform}" for platform in wheel_platforms]
     options += [f"--python-version={EMULATED_PYTHON}", f"--target={folder / packages}"]
     install(sys.executable, NEEDS, *options)
@@ -101,9 +78,7 @@ def passes(name):
     return done.returncode == 0
 
 
-FIRST, PAST = map(int, re.findall(r"0\.(\d+)", next(need for need in NEEDS if "numba" in need)))
-TARGETS = {target.__name__: target for target in (oldest, newest, aarch64, windows)}
-TARGETS |= {f"numba-0.{series}": partial(numba_series, series) for series in range(FIRST, PAST)}
+TARGETS = {target.__name__: target for target in (aarch64, windows)}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - TARGETS.keys():

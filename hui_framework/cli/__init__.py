@@ -31,7 +31,7 @@ def run() -> NoReturn:
     status = main()
     try:
         sys.stdout.flush()
-    except (OSError, HuiError):  # main has reported it, and the exit's own flush would again
+    except OSError, HuiError:  # main has reported it, and the exit's own flush would again
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     if status and "pyarrow" in sys.modules:
         # After a read that was cut short, Arrow's threads run on, and abort if Python winds down.

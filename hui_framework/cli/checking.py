@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+import hui_framework as hui
 from hui_framework.cli.options import (
     FILE,
     Grouped,
@@ -18,6 +19,7 @@ from hui_framework.errors import InputError
 from hui_framework.io.formats import files_among
 from hui_framework.io.paths import input_files
 from hui_framework.runs.output import require_writable, writing
+lazy from hui_framework.testing.checking import DEFAULT_CASES
 
 
 @click.command(cls=Grouped)
@@ -32,9 +34,7 @@ from hui_framework.runs.output import require_writable, writing
 @table_options
 def check(target: str, cases: int | None, data: tuple[str, ...], **options: Any) -> int:
     """Test a plugin or an algorithm against brute force, and show the smallest failure."""
-    from hui_framework.testing.checking import DEFAULT_CASES, check
-
-    verdicts = check(target, cases=cases or DEFAULT_CASES, data=data or None, **options)
+    verdicts = hui.check(target, cases=cases or DEFAULT_CASES, data=data or None, **options)
     print("\n\n".join(map(str, verdicts)))
     return 0 if all(verdict.passed for verdict in verdicts) else 1
 
@@ -51,14 +51,12 @@ def check(target: str, cases: int | None, data: tuple[str, ...], **options: Any)
 @table_options
 def trace(data: tuple[str, ...], output: Path | None, **options: Any) -> None:
     """Show the search tree of small DATA: each candidate, its measures and the rule that cut it."""
-    from hui_framework.testing import trace
-
     suffix = output.suffix.lower() if output else ".txt"
     if suffix not in (".txt", ".svg"):
         raise InputError(f"A trace is written as .txt or .svg, not as {suffix!r}.")
     require_writable(
         output, input_files(data, options["algorithm"], options["plugins"], files_among(options))
     )
-    tree = trace(data, **options)
+    tree = hui.trace(data, **options)
     with writing(output) as file:
         file.write(f"{tree.to_svg() if suffix == '.svg' else tree}\n".encode())

@@ -1,14 +1,12 @@
 """`hui bundles`, `hui offers` and `hui leaders`."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 
+import hui_framework as hui
 from hui_framework.cli import terminal
 from hui_framework.cli.options import FILE, Grouped, file_or_stdout, table_options, threads_option
 from hui_framework.errors import InputError
@@ -52,14 +50,13 @@ def _test_options(function: Command) -> Command:
 
 
 def _run(
-    name: str, data: tuple[str, ...], output: Path | None, format: str | None, **options: Any
+    verb: Command, data: tuple[str, ...], output: Path | None, format: str | None, **options: Any
 ) -> None:
     output = file_or_stdout(output)
     if format == "table" and output:
         raise InputError("--format table is for the screen. Leave out -o.")
     destination = Output(output, format) if output or format not in (None, "table") else None
     require_writable(output, input_files(data, files_among(options)))
-    verb = getattr(import_module(f"hui_framework.verbs.shop.{name}"), name)
     table = verb(data, **{key: value for key, value in options.items() if value is not None})
     if destination:
         destination.write_table(table.to_arrow())
@@ -84,7 +81,7 @@ def _run(
 @table_options
 def bundles(**options: Any) -> None:
     """Find distinct bundles in DATA that sell together beyond chance, by what that is worth."""
-    _run("bundles", **options)
+    _run(hui.bundles, **options)
 
 
 @_advice_command
@@ -95,7 +92,7 @@ def bundles(**options: Any) -> None:
 @table_options
 def offers(**options: Any) -> None:
     """For every product in DATA, find what to offer with it, and what that is worth."""
-    _run("offers", **options)
+    _run(hui.offers, **options)
 
 
 @_advice_command
@@ -103,4 +100,4 @@ def offers(**options: Any) -> None:
 @table_options
 def leaders(**options: Any) -> None:
     """List the items in DATA that lose money, and whether each pays for itself."""
-    _run("leaders", **options)
+    _run(hui.leaders, **options)

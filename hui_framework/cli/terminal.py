@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+lazy from rich import console, progress
+
 from hui_framework.errors import count_of
 from hui_framework.io.text_tables import format_table
 from hui_framework.runs.result import Result
@@ -74,8 +76,6 @@ def progress_bar(wanted: bool) -> Iterator[Callable[[str, int, int, str], None]]
 
 
 def _make_bar() -> Any:
-    from rich import console, progress
-
     return progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),

@@ -14,6 +14,8 @@ from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import NoReturn
 
+lazy import psutil
+
 from hui_framework.errors import LimitError
 from hui_framework.support.files import discard_unfinished
 
@@ -77,7 +79,7 @@ def _watch(signals: socket.socket) -> None:
                 budget()
         except LimitError as error:
             _force(f"Error: {error.message}", error.exit_status)
-        except (MemoryError, ImportError, OSError):
+        except MemoryError, ImportError, OSError:
             continue  # no memory is left to ask with; the main thread will find that too
 
 
@@ -88,8 +90,6 @@ def _force(message: str, status: int) -> NoReturn:
         if is_first:
             clear_bar = "\r\x1b[2K\x1b[?25h" * os.isatty(2)
             os.write(2, f"{clear_bar}{message}\n".encode())
-        import psutil
-
         for child in psutil.Process().children():
             child.kill()
     finally:

@@ -1,7 +1,5 @@
 """The client's side of Dask: connect, submit and wait, and name what went wrong."""
 
-from __future__ import annotations
-
 import logging
 import pickle
 import queue
@@ -14,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from importlib import metadata
-from typing import Any, TypeAlias
+from typing import Any
 
 import distributed
 
@@ -24,7 +22,7 @@ from hui_framework.compose.algorithm import Algorithm
 from hui_framework.compose.registry import BUILT_IN, installed_packages
 from hui_framework.errors import HuiError, InputError, LimitError
 
-Future: TypeAlias = Any
+type Future = Any
 
 CONNECT_SECONDS = 3
 NOT_YET = object()  # in place of a result
@@ -189,7 +187,7 @@ class Cluster:
             raise lost
         try:
             yield
-        except (CancelledError, distributed.comm.CommClosedError):
+        except CancelledError, distributed.comm.CommClosedError:
             raise lost from None
         except distributed.KilledWorker:
             raise LimitError(

@@ -1,7 +1,5 @@
 """One search on a cluster: deal its tasks out as jobs, until none comes back with work left."""
 
-from __future__ import annotations
-
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace

@@ -3,14 +3,12 @@
 A job keeps nothing on its worker, so one that is lost is simply run again.
 """
 
-from __future__ import annotations
-
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from hui_framework.cluster.groups import GroupQuery, GroupRun
 from hui_framework.cluster.part_folder import Drafts
@@ -27,8 +25,6 @@ from hui_framework.engine.sinks import Risen, Sink, top_sink
 from hui_framework.engine.workers import Workspace
 from hui_framework.errors import PluginError
 from hui_framework.jit.kernels import compiler
-
-T = TypeVar("T")
 
 _LEAST_VOLUME = 1 << 22  # items found, at which a job may end early
 _SPLITS = 4
@@ -107,7 +103,7 @@ class _Slice(GroupRun):
         outcome.batches, outcome.seconds = self._sink.batches, compiler.clock() - self._started
         return outcome
 
-    def explore(self, make_walker: Callable[[Workspace], Walker[T]], tasks: Iterable[T]) -> None:
+    def explore[T](self, make_walker: Callable[[Workspace], Walker[T]], tasks: Iterable[T]) -> None:
         job, outcome = self._job, self._outcome
         if not self._is_portable:
             return super().explore(make_walker, tasks)

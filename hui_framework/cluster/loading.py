@@ -1,7 +1,5 @@
 """How a worker turns some rows of a Parquet file into a piece."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A result that workers write, as a folder of files. It appears whole or not at all."""
 
-from __future__ import annotations
-
 import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

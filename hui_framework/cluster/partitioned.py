@@ -1,7 +1,5 @@
 """Read partitioned Parquet on the workers. The client learns only the items and their weights."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace

@@ -1,12 +1,11 @@
 """What workers do to the pieces of partitioned data. A piece is a `Database` of its own."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import numpy as np
+lazy import pyarrow as pa
 
 from hui_framework.cluster.groups import ANCHOR, EARLIER, LATER
 from hui_framework.data.database import Database
@@ -41,8 +40,6 @@ def cut_by_transaction(piece: Database, buckets: range, count: int) -> Database:
 
 def join(pieces: list[Database]) -> Database:
     """One after the other."""
-    import pyarrow as pa
-
     lengths = np.concatenate([[0], *(np.diff(piece.starts) for piece in pieces)])
     ids = [piece.transaction_ids for piece in pieces]
     return replace(

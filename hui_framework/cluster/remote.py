@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from functools import cache
 from importlib import metadata
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import distributed
 from dask.sizeof import sizeof
@@ -14,8 +14,7 @@ from hui_framework.compose.registry import BUILT_IN, source_digest
 from hui_framework.data.database import Database
 from hui_framework.errors import InputError
 
-T = TypeVar("T")
-Versions: TypeAlias = dict[str, str]
+type Versions = dict[str, str]
 
 # Dask moves results to disk once they fill 60% of a worker. Overstating them leaves room to search.
 OVERSTATEMENT = 5
@@ -52,7 +51,7 @@ def _package_version(name: str) -> str:
     return next((found.version for found in metadata.distributions(name=name)), "missing")
 
 
-def checked_call(wanted: Versions, function: Callable[..., T], *arguments: Any) -> T:
+def checked_call[T](wanted: Versions, function: Callable[..., T], *arguments: Any) -> T:
     """Checked every time, as a worker may join in the middle of a run."""
     require_versions(wanted)
     return function(*arguments)

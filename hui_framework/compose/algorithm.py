@@ -1,10 +1,9 @@
 """An algorithm: a choice of components that is known to fit together."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar, cast
+from functools import cached_property
+from typing import Any, cast
 
 from hui_framework.compose.components import (
     Component,
@@ -24,9 +23,6 @@ from hui_framework.compose.fields import (
 )
 from hui_framework.data.query import Query
 from hui_framework.errors import InputError, suggest
-from hui_framework.support.lazy import cached_property
-
-C = TypeVar("C", bound=Component)
 
 # The kind of component under each YAML key.
 KINDS = {
@@ -44,7 +40,7 @@ AFTER_ARRANGING = frozenset({"later_count", *ROW_LISTS})
 
 
 @dataclass(frozen=True)
-class Choice(Generic[C]):
+class Choice[C: Component]:
     component: C
     values: dict[str, Value]
 

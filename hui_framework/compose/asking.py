@@ -1,12 +1,10 @@
 """From the options of a query to a `Query`, checked against the algorithm and then the data."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 from math import ceil, floor
-from typing import Any, TypeAlias
+from typing import Any
 
 from hui_framework.compose.algorithm import Algorithm
 from hui_framework.compose.components import Measure, Rule
@@ -16,7 +14,7 @@ from hui_framework.data.query import DEFAULT_TOP, Amount, AskedMeasure, Level, Q
 from hui_framework.errors import InputError, count_of
 from hui_framework.support.arguments import UNLIMITED, as_flag, as_list, whole_number
 
-Limits: TypeAlias = Mapping[Any, Any] | Iterable[str] | None  # {"bond": 0.3}, or "bond=0.3"
+type Limits = Mapping[Any, Any] | Iterable[str] | None  # {"bond": 0.3}, or "bond=0.3"
 
 SHAPES = ("closed", "maximal", "minimal", "generators", "skyline")
 QUERY_OPTIONS = (
@@ -169,7 +167,7 @@ def _value(given: Any, measure: Measure, option: str) -> Fraction:
         if len(text) > 40 or len(text.lower().partition("e")[2]) > 3:
             raise ValueError
         value = Fraction(text.removesuffix("%") if is_share else text) / (100 if is_share else 1)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         raise InputError(f"{option} takes a number for {measure.name}, not {text!r}.") from None
     if isinstance(given, float) and float(simple := value.limit_denominator(10**6)) == given:
         value = simple  # 1 / 3 stands for a third

@@ -1,11 +1,9 @@
 """The kinds of component, as the decorators make them."""
 
-from __future__ import annotations
-
-import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias
+from functools import cached_property
+from typing import Any, Literal
 
 from hui_framework.compose.fields import (
     FIELDS,
@@ -17,14 +15,14 @@ from hui_framework.compose.fields import (
 )
 from hui_framework.data.query import Query
 from hui_framework.jit import Record
-from hui_framework.support.lazy import cached_property
+from hui_framework.jit.reach import signature_of
 
-Function: TypeAlias = Callable[..., Any]
-Value: TypeAlias = bool | int | float | str
-Signs: TypeAlias = Literal["non-negative", "any"]
-Scope: TypeAlias = Literal["subtree", "item", "itemset"]
-Moment: TypeAlias = Literal["candidate", "frame", "remeasure", "shortcut", "beside", "result"]
-Trend: TypeAlias = Literal["falls", "rises"]
+type Function = Callable[..., Any]
+type Value = bool | int | float | str
+type Signs = Literal["non-negative", "any"]
+type Scope = Literal["subtree", "item", "itemset"]
+type Moment = Literal["candidate", "frame", "remeasure", "shortcut", "beside", "result"]
+type Trend = Literal["falls", "rises"]
 
 STEPS = ("load", "project", "measure", "arrange", "rows")
 
@@ -93,7 +91,7 @@ class Rule(Component):
 
     def own_parameters(self) -> list[str]:
         leading = 1 + bool(self.prepare) + bool(self.state)
-        return list(inspect.signature(self.py_func).parameters)[leading:]
+        return list(signature_of(self.py_func).parameters)[leading:]
 
     @cached_property
     def noting(self) -> Rule | None:

@@ -1,13 +1,11 @@
 """Turn YAML, with `extends` and `--set`, into an algorithm."""
 
-from __future__ import annotations
-
 import os
 import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias, cast
+from typing import Any, cast
 
 from hui_framework.compose.algorithm import KINDS, LISTS, Algorithm, Choice
 from hui_framework.compose.components import Component, Value
@@ -19,9 +17,9 @@ from hui_framework.support.arguments import as_flag, as_list
 from hui_framework.support.documents import ANYTHING, PATH, TEXT, parse_yaml, read_yaml, validate
 from hui_framework.support.notices import notice
 
-AlgorithmSource: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | Algorithm
-Settings: TypeAlias = Mapping[str, Any] | Iterable[str]
-_Choices: TypeAlias = dict[str, list[Choice[Any]]]  # by YAML key
+type AlgorithmSource = str | os.PathLike[str] | Mapping[str, Any] | Algorithm
+type Settings = Mapping[str, Any] | Iterable[str]
+type _Choices = dict[str, list[Choice[Any]]]  # by YAML key
 
 DEFAULT_ALGORITHM = "fold"
 _DEFAULT_THRESHOLDS = ("riu", "rich-baskets")

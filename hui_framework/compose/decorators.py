@@ -1,7 +1,5 @@
 """The decorators that make components, and check what they are given."""
 
-from __future__ import annotations
-
 import inspect
 import math
 import re
@@ -30,6 +28,7 @@ from hui_framework.data.query import Query
 from hui_framework.errors import InputError, suggest
 from hui_framework.jit import Record
 from hui_framework.jit.layouts import fields_of
+from hui_framework.jit.reach import signature_of
 
 _TYPES: dict[object, type] = {
     key: kind for kind in (bool, int, float, str) for key in (kind, kind.__name__)
@@ -212,7 +211,7 @@ def structure(
         early, late = frozenset(measured), frozenset(arranged)
         for measure in sorted(early | late):
             _require_choice(origin, "measure", measure, FIELDS)
-        _require_choice(origin, "signs", signs, typing.get_args(Signs))
+        _require_choice(origin, "signs", signs, typing.get_args(Signs.__value__))
         missing = [step for step in ("load", "project", "measure") if not hasattr(table, step)]
         if missing or not issubclass(table, Record):
             raise InputError(f"{origin}: a structure is a Record with load, project and measure.")
@@ -306,11 +305,11 @@ def _rule_maker(kind: str, name: str | None, **options: Any) -> Callable[[Functi
         origin = _origin(function)
         for option, choices in (("scope", Scope), ("moment", Moment), ("signs", Signs)):
             if option in options:
-                _require_choice(origin, option, options[option], typing.get_args(choices))
+                _require_choice(origin, option, options[option], typing.get_args(choices.__value__))
         if kind == "measure" and (name or function.__name__) in ("items", "approximate"):
             raise InputError(f"{origin}: a result has a column of that name. Choose another.")
         if options.get("trend") is not None:
-            _require_choice(origin, "trend", options["trend"], typing.get_args(Trend))
+            _require_choice(origin, "trend", options["trend"], typing.get_args(Trend.__value__))
         makers = {key: options[key] for key in ("prepare", "state") if options.get(key)}
         leading = 1 + len(makers)
         if function.__code__.co_argcount < leading:
@@ -338,7 +337,7 @@ def _rule_maker(kind: str, name: str | None, **options: Any) -> Callable[[Functi
 def _require_notes(
     origin: str, function: Function, options: dict[str, Any], parameters: dict[str, Parameter]
 ) -> None:
-    size, names = options["note_size"], list(inspect.signature(function).parameters)
+    size, names = options["note_size"], list(signature_of(function).parameters)
     if options.get("moment", "candidate") != "candidate":
         raise InputError(f"{origin}: only a rule that takes a node can have notes.")
     if not 1 <= options["note"].__code__.co_argcount <= len(names):
@@ -376,7 +375,7 @@ def _parameters(
     function: Function, skip: int, reserved: tuple[str, ...] = ()
 ) -> dict[str, Parameter]:
     parameters = {}
-    for item in list(inspect.signature(function).parameters.values())[skip:]:
+    for item in list(signature_of(function).parameters.values())[skip:]:
         if item.name in reserved:
             continue
         default = None if item.default is item.empty else item.default

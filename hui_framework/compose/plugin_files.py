@@ -5,6 +5,7 @@ import sys
 import types
 from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 
 from hui_framework.errors import HuiError, InputError, plugin_failure
@@ -58,7 +59,8 @@ def load_plugin_file(path: Path) -> types.ModuleType:
         raise InputError(
             f'{path} loads itself as a plugin. Put its commands under if __name__ == "__main__":'
         )
-    module = types.ModuleType(f"hui_plugin_{path.stem}")
+    name = f"hui_plugin_{path.stem}"
+    module = module_from_spec(ModuleSpec(name, _SourceOnlyLoader(name, str(path.resolve()))))
     module.__file__ = str(path.resolve())
     sys.modules[module.__name__] = module
     neighbours = _Neighbours(path.resolve().parent)
@@ -66,6 +68,9 @@ def load_plugin_file(path: Path) -> types.ModuleType:
     linecache.checkcache()
     _loading.add(path.resolve())
     sys.meta_path.insert(0, neighbours)
+    # Its neighbours can be found only while it loads, so none of its imports may wait.
+    usual_filter = sys.get_lazy_imports_filter()
+    sys.set_lazy_imports_filter(lambda by, *_: by not in (module.__name__, *neighbours.loaded))
     try:
         exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
     except HuiError:
@@ -74,7 +79,8 @@ def load_plugin_file(path: Path) -> types.ModuleType:
         raise plugin_failure(f"The plugin {path} did not load", error) from error
     finally:
         _loading.discard(Path(module.__file__))
+        sys.set_lazy_imports_filter(usual_filter)
         sys.meta_path.remove(neighbours)
-        for name in neighbours.loaded:
-            sys.modules.pop(name, None)
+        for neighbour in neighbours.loaded:
+            sys.modules.pop(neighbour, None)
     return module

@@ -1,7 +1,5 @@
 """Collect components and algorithms from installed packages, loose files and objects."""
 
-from __future__ import annotations
-
 import inspect
 import os
 import types
@@ -9,7 +7,9 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
+lazy import hashlib
+lazy from importlib.util import find_spec
 
 import pluggy
 
@@ -20,8 +20,8 @@ from hui_framework.errors import HuiError, InputError, plugin_failure, suggest
 from hui_framework.io.formats import Format, Layout, TableReader
 from hui_framework.support.pandas_gate import open_gate
 
-PluginSource: TypeAlias = Component | types.ModuleType | str | os.PathLike[str]
-Extra: TypeAlias = Path | TableReader | Format | Layout  # an algorithm, or a file format
+type PluginSource = Component | types.ModuleType | str | os.PathLike[str]
+type Extra = Path | TableReader | Format | Layout  # an algorithm, or a file format
 
 BUILT_IN = "hui-framework"  # the package
 # Algorithms in SPMF and PAMI, and queries here.
@@ -268,9 +268,6 @@ def installed_packages(components: Iterable[Component]) -> set[str]:
 @cache
 def source_digest() -> str:
     """Of the runtime and the built-in plugins."""
-    import hashlib
-    from importlib.util import find_spec
-
     entries = metadata.distribution(BUILT_IN).entry_points.select(group=hookspecs.PROJECT)
     specs = (find_spec(name) for name in ("hui_framework", *(entry.module for entry in entries)))
     folders = [Path(spec.origin).parent for spec in specs if spec and spec.origin]

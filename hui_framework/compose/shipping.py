@@ -1,5 +1,6 @@
 """Send an algorithm to another process, with the plugins that only this one has."""
 
+import annotationlib
 import pickle
 import sys
 from contextlib import ExitStack
@@ -20,6 +21,12 @@ def pack(algorithm: Algorithm) -> bytes:
     components = [choice.component for choice in (*algorithm.choices(), *algorithm.on_call)]
     loose = [component for component in components if not installed_packages([component])]
     reached = Reach(*(function for component in loose for function in component.all_code()))
+    for function in reached.functions:
+        try:
+            annotationlib.get_annotations(function)
+        except NameError:  # imported only for a type checker, and cloudpickle would evaluate it
+            as_text = annotationlib.Format.STRING
+            function.__annotations__ = annotationlib.get_annotations(function, format=as_text)
     with ExitStack() as registered:
         for module in _loose_modules({function.__module__ for function in reached.functions}):
             cloudpickle.register_pickle_by_value(module)

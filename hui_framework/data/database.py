@@ -87,7 +87,7 @@ class Database(Catalog):
         """Its identifier in a table, or else its number, counted from 1."""
         return str(row + 1 if self.transaction_ids is None else self.transaction_ids[row])
 
-    def with_column(self, name: str, values: Any) -> "Database":
+    def with_column(self, name: str, values: Any) -> Database:
         """The same data with a number for each transaction, such as its "period", under `name`."""
         column = np.ascontiguousarray(values)
         if column.shape != (len(self),) or column.dtype.kind not in "biuf":

@@ -1,7 +1,5 @@
 """Itemsets as columns."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

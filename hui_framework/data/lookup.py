@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
+lazy import difflib
 
 from hui_framework.data.database import Catalog
 from hui_framework.errors import InputError
@@ -42,8 +43,6 @@ def _shared_names(database: Catalog) -> Iterator[tuple[str, int]]:
 
 
 def _nearest(label: str, names: Iterable[str]) -> str:
-    import difflib
-
     folded = {known.casefold(): known for known in names}
     near = difflib.get_close_matches(label.casefold(), folded, cutoff=0.5)
     near += [known for known in folded if label.casefold() in known][:3]

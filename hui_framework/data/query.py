@@ -1,18 +1,15 @@
 """What the user asks of the data, and what that means for one database."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
-from typing import TypeAlias
 
 from hui_framework.data.database import Catalog
 from hui_framework.errors import InputError
 from hui_framework.support.arguments import UNLIMITED
 
-Amount: TypeAlias = int | float | Decimal | str
+type Amount = int | float | Decimal | str
 
 DEFAULT_TOP = 20
 

@@ -6,7 +6,7 @@ first dealt into bands of utility, and each band is sorted where it lies.
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 import numpy as np
 
@@ -37,9 +37,6 @@ class AnyItemsets(Protocol):
         """Put each itemset's items, ascending, where `places` says."""
 
 
-Some = TypeVar("Some", bound=AnyItemsets)
-
-
 def joined(batches: Sequence[AnyItemsets], measures: int) -> Itemsets:
     """The itemsets in the order that they come in."""
     if not batches:
@@ -56,7 +53,7 @@ def joined(batches: Sequence[AnyItemsets], measures: int) -> Itemsets:
     return Itemsets(starts, items, utilities, supports, values)
 
 
-def ranked(
+def ranked[Some: AnyItemsets](
     batches: list[Some], measures: int, threads: int, by: int | None = None, least: int = 0
 ) -> Itemsets:
     """In that order, or first by the measure `by`. No utility is below `least`.
@@ -87,7 +84,9 @@ class _Dealer(Record):
     supports: Int64s
 
 
-def _dealt(hands: list[list[Some]], measures: int, least: int) -> tuple[Itemsets, list[int]]:
+def _dealt[Some: AnyItemsets](
+    hands: list[list[Some]], measures: int, least: int
+) -> tuple[Itemsets, list[int]]:
     """The itemsets band by band, and where the bands begin. Each hand has a thread."""
 
     def tally(hand: list[Some]) -> Array:

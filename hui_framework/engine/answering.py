@@ -1,7 +1,5 @@
 """Answer a query with one or more runs of the search."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -5,8 +5,6 @@ Until a frame is arranged, a candidate is known by its *slot*, which is its posi
 frame. Once arranged, it has a *position* of its own, and the frame never changes again.
 """
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 from hui_framework.compose.fields import FIELDS, ROW_LISTS
@@ -293,7 +291,7 @@ def keep(frame: Frame, count: int, element: type[Any]) -> Any:
     return take(frame.worker.stack, count, element)
 
 
-def borrow(frame: Frame | Node, count: int, element: type[Any]) -> Any:
+def borrow(frame: "Frame | Node", count: int, element: type[Any]) -> Any:  # noqa: UP037
     """A span of `count` values of the type `element`. It lasts until the frame after `frame`.
 
     A measure passes its node, and the span then lasts until it returns.

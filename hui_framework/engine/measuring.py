@@ -142,7 +142,7 @@ def utility_needed(
     assert measure.utility_needed
     try:
         needed = measure.utility_needed(value, lengths, *arguments[: measure.prepare is not None])
-        return np.nan_to_num(np.broadcast_to(np.asarray(needed, np.float64), lengths.shape))
+        return np.asarray(np.nan_to_num(np.broadcast_to(needed, lengths.shape).astype(np.float64)))
     except Exception as error:
         raise blame(measure, error) from error
 

@@ -1,7 +1,5 @@
 """What a rule sees: one candidate itemset, and its rows."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from hui_framework.engine.found import set_path

@@ -3,17 +3,15 @@
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from typing import Generic, Protocol, TypeVar
+from typing import Protocol
 
 from hui_framework.engine.workers import Workspace
-
-T = TypeVar("T")
 
 _TICK = 0.05  # seconds between the calling thread's turns
 _ASK_AGAIN = 0.001  # seconds that an idle thread waits before it asks for work again
 
 
-class Walker(Protocol[T]):
+class Walker[T](Protocol):
     """One thread's side of a search."""
 
     def begin(self, task: T) -> None: ...
@@ -25,14 +23,14 @@ class Walker(Protocol[T]):
         """Give away some of the work that is left, if there is enough."""
 
 
-class PortableWalker(Walker[T], Protocol[T]):
+class PortableWalker[T](Walker[T], Protocol):
     """Its tasks are plain data, which any process with the same root can take up."""
 
     def rest(self) -> list[T]:
         """All the work that is left, in the order that it would have been done."""
 
 
-class Pool(Generic[T]):
+class Pool[T]:
     def __init__(
         self,
         workspaces: Sequence[Workspace],

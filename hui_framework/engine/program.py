@@ -1,10 +1,9 @@
 """Link an algorithm's components to machine code, and lay out the plans that call them."""
 
-import inspect
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +30,7 @@ from hui_framework.jit.kernels import (
     share_out,
 )
 from hui_framework.jit.primitives import KernelError, WrongAnswerError
-from hui_framework.support.lazy import cached_property
+from hui_framework.jit.reach import signature_of
 
 _RUNTIME = f"{Path(__file__).parents[1]}{os.sep}"
 STAGES = (
@@ -70,7 +69,7 @@ class Call:
     layout: layouts.TupleOf
     measure: int = -1  # as in `RuleCall`
 
-    def with_state(self, state: Any) -> "Call":
+    def with_state(self, state: Any) -> Call:
         """For another thread."""
         at = bool(self.choice.component.prepare)
         arguments = (*self.arguments[:at], state, *self.arguments[at + 1 :])[: len(self.arguments)]
@@ -94,7 +93,7 @@ class Program:
     """An algorithm's code. It can serve any number of runs."""
 
     def __init__(
-        self, algorithm: Algorithm, debug: bool = False, linked_as: "Program | None" = None
+        self, algorithm: Algorithm, debug: bool = False, linked_as: Program | None = None
     ) -> None:
         """`linked_as` is a program whose code may be reused."""
         self.algorithm = algorithm
@@ -153,7 +152,7 @@ class Program:
             self._linked[function, narrow] = code
         return self._linked[function, narrow]
 
-    def call(self, choice: Choice[Any], prepare: "Preparer", narrow: bool) -> Call:
+    def call(self, choice: Choice[Any], prepare: Preparer, narrow: bool) -> Call:
         rule = choice.component
         arguments = tuple(choice.values[name] for name in rule.own_parameters())
         members = [layouts.layout_of_value(value) for value in arguments]
@@ -209,9 +208,7 @@ class Program:
         stages["itemset"].sort(key=lambda call: bool(call.choice.reads))
         return stages
 
-    def make_plan(
-        self, stages: dict[str, list[Call]], steps: dict[str, int], notes: "Notes"
-    ) -> Plan:
+    def make_plan(self, stages: dict[str, list[Call]], steps: dict[str, int], notes: Notes) -> Plan:
         plan = Plan(**steps, negatives_last=self.algorithm.order.values["negatives_last"])
         plan.note_size, plan.noted, plan.notes_fields = notes.size, notes.wanted, notes.has_fields
         plan.rows_are_transactions = "transactions" in self.algorithm.structure.component.provides
@@ -299,7 +296,7 @@ class Preparer:
 
     def __call__(self, choice: Choice[Any], prepare: Function) -> Any:
         """A rule's state is never shared, but with its `note` function."""
-        names = list(inspect.signature(prepare).parameters)[1:]
+        names = list(signature_of(prepare).parameters)[1:]
         owner = choice.name * (prepare is getattr(choice.component, "state", None))
         key = prepare, owner, *(choice.values[name] for name in names if name not in self._given)
         if key not in self._tables:
@@ -307,7 +304,7 @@ class Preparer:
         return self._tables[key]
 
     def afresh(self, choice: Choice[Any], prepare: Function) -> Any:
-        names = list(inspect.signature(prepare).parameters)[1:]
+        names = list(signature_of(prepare).parameters)[1:]
         try:
             values = {name: (choice.values | self._given)[name] for name in names}
             return _contiguous(prepare(self._database, **values))

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import Any, TypeVar
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -27,9 +28,6 @@ from hui_framework.engine.workers import Workspace, query_record
 from hui_framework.jit import Array, usual_kernel
 from hui_framework.jit.kernels import PythonEntry, arguments_of, compiler
 from hui_framework.jit.primitives import KernelError, address_of, call
-from hui_framework.support.lazy import cached_property
-
-T = TypeVar("T")
 
 _COUNTERS = ("nodes", "candidates", "joins", "done")
 _TRIFLE = 1 << 14  # four times the subsets that the transactions may have
@@ -149,7 +147,7 @@ class Run:
             del self._deliver, self._on_tick
             vars(self).pop("_evaluator", None)
 
-    def explore(self, make_walker: Callable[[Workspace], Walker[T]], tasks: Iterable[T]) -> None:
+    def explore[T](self, make_walker: Callable[[Workspace], Walker[T]], tasks: Iterable[T]) -> None:
         """Run tasks on all the threads, until none is left."""
         self._collect(self.workspaces[0])
         for workspace in self.workspaces[1:]:

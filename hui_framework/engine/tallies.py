@@ -5,7 +5,6 @@ A name is carried as a tuple of numbers, which is a constant in compiled code an
 
 import zlib
 from collections import Counter
-from typing import TypeAlias
 
 import numpy as np
 
@@ -15,7 +14,7 @@ from hui_framework.errors import InputError
 from hui_framework.jit import Array
 from hui_framework.jit.primitives import call
 
-Name: TypeAlias = tuple[int, ...]
+type Name = tuple[int, ...]
 
 COUNTER, PHASE, REASON = "counter ", "phase ", "reason "  # what the keys of `totals` start with
 _SLOTS, _NAME_WORDS = 128, 8

@@ -1,7 +1,5 @@
 """Draw one panel: curves or bars."""
 
-from __future__ import annotations
-
 import math
 import textwrap
 from dataclasses import dataclass

@@ -1,14 +1,12 @@
 """`hui.compare`: from data and algorithms, or from an experiment's YAML, to a comparison."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from hui_framework.compose.asking import QUERY_OPTIONS
 from hui_framework.compose.config import AlgorithmSource
@@ -21,9 +19,12 @@ from hui_framework.runs.reading import TABLE_OPTIONS, read, table_options
 from hui_framework.support.arguments import as_list, is_given
 from hui_framework.support.documents import read_yaml
 from hui_framework.support.files import scratch_folder
-
-if TYPE_CHECKING:
-    from hui_framework.experiments.comparison import Comparison
+lazy from hui_framework.cluster.connection import connect
+lazy from hui_framework.experiments.comparison import Comparison
+lazy from hui_framework.experiments.design import design
+lazy from hui_framework.experiments.journal import Journal
+lazy from hui_framework.experiments.on_cluster import measure_on
+lazy from hui_framework.experiments.running import Runner
 
 
 def compare(
@@ -51,11 +52,6 @@ def compare(
         **options: The keys of an experiment (docs/comparing.md), which override its own, and the
             options of `hui.read`.
     """
-    from hui_framework.experiments.comparison import Comparison
-    from hui_framework.experiments.design import design
-    from hui_framework.experiments.journal import Journal
-    from hui_framework.experiments.running import Runner
-
     table = vars(table_options({key: options.pop(key) for key in TABLE_OPTIONS if key in options}))
     document, folder, label = _experiment(data, table)
     overrides = {"algorithms": algorithms, **options}
@@ -66,9 +62,6 @@ def compare(
         with located(label):
             experiment, bench = design(document, folder, Path(data_dir or folder), scratch), None
         if scheduler is not None or client is not None:
-            from hui_framework.cluster.connection import connect
-            from hui_framework.experiments.on_cluster import measure_on
-
             used = [one.algorithm for one in experiment.contestants if one.algorithm]
             cluster = opened.enter_context(connect(scheduler, client, used, lambda: None))
             bench = partial(measure_on, cluster)

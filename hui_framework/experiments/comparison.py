@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from hui_framework.experiments.findings import Findings
+lazy from hui_framework.experiments.figures import draw_all
+lazy from hui_framework.experiments.report import render_html, write_report
 
 
 class Comparison(Findings):
@@ -10,12 +12,7 @@ class Comparison(Findings):
 
     def write(self, folder: str | Path) -> None:
         """Write results.csv, report.html, table.tex and the figures into `folder`."""
-        from hui_framework.experiments.report import write_report
-
         write_report(self, Path(folder))
 
     def _repr_html_(self) -> str:
-        from hui_framework.experiments.figures import draw_all
-        from hui_framework.experiments.report import render_html
-
         return render_html(self, draw_all(self), whole_page=False)

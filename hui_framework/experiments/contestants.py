@@ -1,11 +1,10 @@
 """Who takes part in an experiment: compositions of hui, and SPMF's algorithms."""
 
-from __future__ import annotations
-
 import hashlib
 import shutil
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,6 @@ from hui_framework.errors import InputError
 from hui_framework.experiments.trial import Measurement, Trial, measure_hui, measure_spmf
 from hui_framework.jit.reach import Reach
 from hui_framework.support.documents import MAPPING, TEXT, validate
-from hui_framework.support.lazy import cached_property
 
 SPMF_PREFIX = "spmf:"
 

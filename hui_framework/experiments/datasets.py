@@ -1,7 +1,5 @@
 """The data of an experiment, as files that each run's process can read."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 from dataclasses import dataclass, fields, replace

@@ -1,7 +1,5 @@
 """An experiment, validated whole before anything runs."""
 
-from __future__ import annotations
-
 import os
 from collections import Counter
 from dataclasses import dataclass

@@ -95,7 +95,7 @@ class Digest:
             self._sum += int(hashes.sum())
 
     @staticmethod
-    def of_file(path: Path) -> "Digest":
+    def of_file(path: Path) -> Digest:
         digest = Digest()
         for block in read_blocks(path):
             digest.add(hashes_of_lines(block))

@@ -36,7 +36,7 @@ def figure_layout(metrics: Any, panels: Any, width: Any, is_lossy: bool) -> Figu
         raise InputError(f"'panels' takes metrics or data, not {panels!r}.")
     try:
         inches = _WIDTHS.get(str(width)) or float(width)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         inches = 0
     if not 2.5 <= inches <= 20:
         raise InputError(f"'width' takes column, page, or 2.5 to 20 inches, not {width!r}.")

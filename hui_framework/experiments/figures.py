@@ -1,7 +1,5 @@
 """Choose a comparison's figures, and lay out their panels."""
 
-from __future__ import annotations
-
 import io
 import re
 import warnings

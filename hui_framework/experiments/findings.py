@@ -1,7 +1,5 @@
 """The outcome of an experiment, and the sentences and tables that present it."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import dataclass
 from typing import Any
@@ -12,6 +10,7 @@ from hui_framework.experiments.design import Experiment
 from hui_framework.experiments.pairings import Pairing
 from hui_framework.experiments.workloads import Workload
 from hui_framework.io.text_tables import format_table
+from hui_framework.runs.result import library
 from hui_framework.support.shown_text import printable_lines
 
 
@@ -208,9 +207,7 @@ class Findings:
         ]
 
     def to_pandas(self) -> Any:
-        import pandas
-
-        return pandas.DataFrame(self.records())
+        return library("pandas").DataFrame(self.records())
 
     def __repr__(self) -> str:
         blocks = [

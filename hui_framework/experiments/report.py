@@ -1,7 +1,5 @@
 """Write a comparison's files. Whatever the user named stays text in each of them."""
 
-from __future__ import annotations
-
 import base64
 import csv
 import io

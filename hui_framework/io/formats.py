@@ -1,7 +1,5 @@
 """Readers and writers: what a plugin registers to add a file format."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field

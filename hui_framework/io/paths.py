@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
+lazy from urllib.parse import unquote
 
 from hui_framework.errors import InputError
 from hui_framework.io.sources import PARQUET_EXTENSIONS, PathLike, Source
@@ -55,7 +56,7 @@ def _is_folder(path: PathLike) -> bool:
 def _identity(path: Path | None) -> object:
     try:
         status = path.stat() if path else os.fstat(0)
-    except (OSError, ValueError):  # reading it will say why
+    except OSError, ValueError:  # reading it will say why
         return path
     return (status.st_dev, status.st_ino) if status.st_ino else os.path.realpath(path or "-")
 
@@ -86,8 +87,6 @@ def is_partitioned(paths: list[Any]) -> bool:
 
 def _parts(folder: Path) -> list[Source]:
     """As Hive lays them out: a subfolder `name=value` gives a column, and `_` or `.` hides."""
-    from urllib.parse import unquote
-
     table = folder.absolute()
     while "=" in table.name:
         _require_unversioned(table := table.parent)

@@ -8,14 +8,16 @@ import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO
+lazy import lzma
+lazy import zlib
 
 from hui_framework.data.limits import require_sane_unpacking
 from hui_framework.errors import InputError, is_out_of_memory
-from hui_framework.support.lazy import cached_property
 
-PathLike: TypeAlias = str | os.PathLike[str]
+type PathLike = str | os.PathLike[str]
 
 _DECOMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
 _UNKNOWN_SIZE = 2**40
@@ -121,7 +123,4 @@ def _memory(size: int) -> mmap.mmap:
 
 
 def _read_errors() -> tuple[type[Exception], ...]:
-    import lzma
-    import zlib
-
     return OSError, EOFError, zlib.error, lzma.LZMAError

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from hui_framework.data.query import AskedMeasure
 from hui_framework.io.result_layout import ResultLayout
 from hui_framework.jit import Array, Bytes, Int32s, Int64s, Record, usual_kernel
 from hui_framework.jit.primitives import load_word, outlined, store_word
-from hui_framework.support.lazy import cached_property
 from hui_framework.support.parallel import Spare
 
 _POINT, _ZERO = b".0"
@@ -57,7 +57,7 @@ class LineFormat:
     measure_heading: Callable[[str], str] = lambda _: ""
     around_codes: tuple[str, str, str] | None = None
 
-    def adapted(self, layout: ResultLayout) -> "LineFormat":
+    def adapted(self, layout: ResultLayout) -> LineFormat:
         """With the tail and the header that a result needs."""
         start = self.header.removesuffix("\n")
         headings = "".join(self.measure_heading(one.name) for _, one in self.further(layout))

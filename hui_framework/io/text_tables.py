@@ -4,6 +4,10 @@ import io
 from collections.abc import Container, Iterable, Sequence
 from html import escape
 
+lazy from rich.console import Console
+lazy from rich.table import Table
+lazy from rich.text import Text
+
 from hui_framework.support.shown_text import printable
 
 _NARROWEST = 20  # letters, for the column that wraps
@@ -16,10 +20,6 @@ def format_table(
     width: int = 1000,
 ) -> str:
     """The columns in `numbers` go to the right. The last one wraps. No cell is read as markup."""
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
     cells = [[Text(printable(cell)) for cell in row] for row in rows]
     # Rather too wide than with digits cut off.
     *fixed, last = (

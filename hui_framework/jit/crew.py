@@ -14,6 +14,8 @@ from concurrent.futures import Future
 from queue import Empty, SimpleQueue
 from subprocess import DEVNULL, PIPE, Popen
 
+lazy import cloudpickle
+
 from hui_framework.jit.machine_code import MachineCode, save
 from hui_framework.support.parallel import thread_count
 
@@ -66,8 +68,6 @@ class Crew:
                 result.set_result(code)
 
     def _feed(self) -> None:
-        import cloudpickle
-
         def ask(message: object) -> MachineCode | None:
             assert process.stdin and process.stdout
             process.stdin.write(cloudpickle.dumps(message))

@@ -3,8 +3,6 @@
 A kernel may call any plain function; helpers need no decorator. Calls release the GIL.
 """
 
-from __future__ import annotations
-
 import ctypes
 import os
 import sys
@@ -15,23 +13,18 @@ import typing
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, Generic, ParamSpec, TypeVar
+from functools import cached_property, partial
+from typing import Any
 
 from hui_framework.errors import PluginError
 from hui_framework.jit import layouts, machine_code
 from hui_framework.jit.layouts import Lane, SpanOf, TupleOf
 from hui_framework.jit.primitives import OUT_OF_MEMORY, RAISED, Entry, check_status
 from hui_framework.jit.reach import Reach
-from hui_framework.support.lazy import cached_property
-
-if typing.TYPE_CHECKING:
-    from hui_framework.jit.crew import Crew
+lazy from hui_framework.jit.backend.compiler import compile_entry
+lazy from hui_framework.jit.crew import Crew
 
 _WORTH_A_PROCESS = 3  # kernels
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 
 class CompileError(PluginError):
@@ -119,8 +112,6 @@ def share_out(orders: Iterable[Order], besides: Order | None = None) -> None:
         is_alone = getattr(sys, "frozen", False) or os.environ.get("HUI_COMPILE_ALONE")
         if len(missing) < _WORTH_A_PROCESS or is_alone:
             return
-        from hui_framework.jit.crew import Crew
-
         compiler.crew = compiler.crew or Crew()
         for order in missing:
             compiler.crew.offer(order.key, order._compile)
@@ -138,8 +129,7 @@ def _timed() -> Iterator[None]:
 
 
 def _compile(*arguments: Any) -> machine_code.MachineCode:
-    from hui_framework.jit.backend.compiler import compile_entry
-
+    """Merely to name `compile_entry` would import numba, which a warm run never needs."""
     return compile_entry(*arguments)
 
 
@@ -149,7 +139,7 @@ def arguments_of(function: Callable[..., Any]) -> TupleOf:
     return TupleOf(tuple, tuple(layouts.layout_of_annotation(hints[name]) for name in names))
 
 
-class Kernel(Generic[P, T]):
+class Kernel[**P, T]:
     """Decorate an annotated function to call it, compiled, from Python. It returns an int or None.
 
     Arguments are int, float, bool, spans (`Int64s` and the like) and records. `Lane` takes the
@@ -184,7 +174,7 @@ _LANES = SpanOf(Lane)
 kernel = Kernel
 
 
-def usual_kernel(function: Callable[P, T]) -> Kernel[P, T]:
+def usual_kernel[**P, T](function: Callable[P, T]) -> Kernel[P, T]:
     """A built-in kernel that nearly every run needs, so a first run begins it early."""
     compiler.usual.append(made := Kernel(function))
     return made
@@ -204,7 +194,7 @@ class PythonEntry:
 
 def _serve(
     function: Callable[..., Any], arguments: TupleOf, errors: list[BaseException]
-) -> Generator[int, int, None]:
+) -> Generator[int, int]:
     """Take each call's words, and yield its status. No error can unwind through machine code.
 
     A generator, as it resumes inside its `try`. A function would meet a pending Ctrl-C before

@@ -3,8 +3,6 @@
 A kernel's arguments, a record's fields and a rule's parameters all use these layouts.
 """
 
-from __future__ import annotations
-
 import ctypes
 import math
 import struct
@@ -12,14 +10,14 @@ import typing
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Annotated, Any, Generic, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hui_framework.errors import suggest
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 # All of memory, from address 8 on. Making a ctypes view for each access takes ten times as long.
 _WORDS: Any = (ctypes.c_int64 * 2**59).from_address(8)
@@ -51,13 +49,13 @@ class TupleOf:
     members: tuple[Layout, ...]
 
 
-Layout: TypeAlias = type[Any] | SpanOf | ArrayOf | TupleOf  # a type: int, float, bool or a Record
+type Layout = type[Any] | SpanOf | ArrayOf | TupleOf  # a type: int, float, bool or a Record
 
-Bytes: TypeAlias = Annotated[Array, SpanOf(np.uint8)]
-Int32s: TypeAlias = Annotated[Array, SpanOf(np.int32)]
-Int64s: TypeAlias = Annotated[Array, SpanOf(np.int64)]
-Float64s: TypeAlias = Annotated[Array, SpanOf(np.float64)]
-Lanes: TypeAlias = Annotated[Array, SpanOf(Lane)]
+type Bytes = Annotated[Array, SpanOf(np.uint8)]
+type Int32s = Annotated[Array, SpanOf(np.int32)]
+type Int64s = Annotated[Array, SpanOf(np.int64)]
+type Float64s = Annotated[Array, SpanOf(np.float64)]
+type Lanes = Annotated[Array, SpanOf(Lane)]
 
 
 class Record:
@@ -115,11 +113,7 @@ class Record:
                 raise AttributeError(unknown_field(type(self), name)) from None
 
 
-T = TypeVar("T")
-R = TypeVar("R", bound=Record)
-
-
-class Records(Generic[R]):
+class Records[R: Record]:
     """Records side by side in memory. As an annotation, a span of them."""
 
     def __init__(self, kind: type[R], count: int, words: Array | None = None) -> None:
@@ -157,7 +151,7 @@ class Records(Generic[R]):
         return self.address + 8 * words_in(self.kind) * np.arange(len(self))
 
 
-def _once_per_class(function: Callable[[type[Record]], T]) -> Callable[[type[Record]], T]:
+def _once_per_class[T](function: Callable[[type[Record]], T]) -> Callable[[type[Record]], T]:
     return cache(function)  # type: ignore[return-value]  # mypy doubts that a class is hashable
 
 
@@ -177,6 +171,8 @@ def is_record(layout: object) -> typing.TypeGuard[type[Record]]:
 
 
 def layout_of_annotation(annotation: Any) -> Layout:
+    if isinstance(annotation, typing.TypeAliasType):
+        return layout_of_annotation(annotation.__value__)
     if typing.get_origin(annotation) is Annotated:
         return typing.cast(Layout, annotation.__metadata__[0])
     if typing.get_origin(annotation) is Records:

@@ -4,14 +4,20 @@ import contextlib
 import hashlib
 import json
 import os
+import sys
 from dataclasses import dataclass
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import numpy
+lazy from llvmlite import binding
+lazy from platformdirs import user_cache_path
+
 from hui_framework.errors import PluginError
 from hui_framework.support.files import whole_file
+lazy from hui_framework.jit.backend.compiler import start_runtime
 
 CACHE_LIMIT = 256 * 2**20  # bytes; past it, the entries longest unused go
 
@@ -26,8 +32,6 @@ class MachineCode:
 
 @cache
 def _llvm() -> Any:
-    from llvmlite import binding
-
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
     return binding
@@ -57,10 +61,6 @@ def has_feature(name: str) -> bool:
 @cache
 def toolchain_digest() -> str:
     """What turns a function into object code: this package, the compilers and the processor."""
-    import sys
-
-    import numpy
-
     sources = sorted(Path(__file__).parent.rglob("*.py"))
     versions = (sys.version, numpy.__version__, _numba_version())
     llvm = (_llvm().llvm_version_info, _llvm().get_process_triple(), processor())
@@ -86,8 +86,6 @@ def link(code: MachineCode) -> int:
     llvm, engine = _llvm(), _engine()
     if not all(map(llvm.address_of_symbol, code.externals)):
         # A plugin that makes arrays needs numba's runtime.
-        from hui_framework.jit.backend.compiler import start_runtime
-
         start_runtime()
         if missing := [name for name in code.externals if not llvm.address_of_symbol(name)]:
             raise PluginError(f"A plugin needs the routine {missing[0]}, which is not loaded.")
@@ -99,8 +97,6 @@ def link(code: MachineCode) -> int:
 def cache_folder() -> Path:
     if folder := os.environ.get("HUI_CACHE_DIR"):
         return Path(folder)
-    from platformdirs import user_cache_path
-
     return user_cache_path("hui", appauthor=False)
 
 

@@ -5,14 +5,12 @@ Each body here is the plain-Python meaning; `backend/intrinsics.py` has its mach
 
 import ctypes
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from hui_framework.jit import layouts
-from hui_framework.jit.layouts import Array, Int64s, Lane, Layout, R, Records
-
-F = TypeVar("F", bound=Callable[..., Any])
+from hui_framework.jit.layouts import Array, Int64s, Lane, Layout, Record, Records
 
 # Every kernel is `status entry(int64 *words)`: arguments in the words, the result in the first.
 Entry = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p)
@@ -76,7 +74,7 @@ def check_status(status: int) -> None:
         raise MemoryError if status == OUT_OF_MEMORY else KernelError
 
 
-def outlined(function: F) -> F:
+def outlined[F: Callable[..., Any]](function: F) -> F:
     """Keep a helper out of line. Helpers are otherwise inlined into their callers."""
     function.__dict__["outlined"] = True
     return function
@@ -104,7 +102,7 @@ def span_at(address: int, count: int, element: type[Any]) -> Any:
     return layouts.view(int(address), int(count), element)
 
 
-def record_at(address: int, kind: type[R]) -> R:
+def record_at[R: Record](address: int, kind: type[R]) -> R:
     return kind.at(int(address))
 
 

@@ -1,10 +1,12 @@
 """Everything that a function's compiled code depends on, and a digest of it."""
 
+import annotationlib
 import enum
 import hashlib
+import inspect
 import sys
 import types
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -37,6 +39,11 @@ def python_function(value: object) -> types.FunctionType | None:
     if isinstance(inner, types.FunctionType) and not is_library(inner.__module__):
         return inner
     return None
+
+
+def signature_of(function: Callable[..., Any]) -> inspect.Signature:
+    """Its annotations may name what is imported only for a type checker."""
+    return inspect.signature(function, annotation_format=annotationlib.Format.FORWARDREF)
 
 
 def names_in(code: types.CodeType) -> set[str]:
@@ -138,7 +145,8 @@ class Reach:
     def _namespace(self, namespace: dict[str, Any], names: set[str]) -> Iterator[object]:
         for name in sorted(names & namespace.keys()):
             yield name
-            value = namespace[name]
+            if isinstance(value := namespace[name], types.LazyImportType):
+                value = namespace[name] = value.resolve()  # numba reads the dict too
             # Modules may import each other; dropping the name ends the cycle.
             remaining = names - {name} if isinstance(value, types.ModuleType) else names
             yield from self._describe(value, remaining)

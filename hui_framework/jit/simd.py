@@ -5,7 +5,7 @@ whatever the processor has. Each body here is the plain-Python meaning; `backend
 machine code. Loads and stores always touch 16 elements, so spans need that much padding.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from hui_framework.jit.layouts import Array, Lane
 
 WIDTH = 16
 
-Vector: TypeAlias = Any
-Mask: TypeAlias = Any
+type Vector = Any
+type Mask = Any
 
 
 def load(span: Array, start: int) -> Vector:

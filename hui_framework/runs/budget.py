@@ -5,6 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+lazy import psutil
+
 from hui_framework.errors import InputError, MemoryLimitError, TimeLimitError
 from hui_framework.jit.kernels import compiler
 from hui_framework.support.arguments import size_in_bytes
@@ -32,8 +34,6 @@ class Budget:
 
     def _check_memory(self) -> None:
         """The system's own remedy is to kill the process, which leaves no message."""
-        import psutil
-
         used, machine = psutil.Process().memory_info().rss, psutil.virtual_memory()
         if self._bytes and used > self._bytes:
             limit = f"{self._bytes / 10**6:,.0f} MB"

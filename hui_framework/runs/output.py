@@ -20,6 +20,7 @@ from hui_framework.io.result_layout import ResultLayout
 from hui_framework.io.text import LineWriter
 from hui_framework.support.files import descriptor_behind, whole_file
 from hui_framework.support.parallel import Spare, even_ranges, in_order
+lazy from hui_framework.io.arrow import result_table
 
 _PART_VOLUME = 1 << 17  # items
 
@@ -44,8 +45,6 @@ class Writer:
     def finish(self, itemsets: Itemsets, threads: int) -> None:
         """Write all that was not streamed, in its order."""
         if self._lines is None:
-            from hui_framework.io.arrow import result_table
-
             assert self._format.write
             self._format.write(result_table(itemsets, self._layout), self._file)
             return
@@ -166,5 +165,5 @@ def require_writable(path: Path | None, others: Iterable[Path | None] = ()) -> N
 def _status(path: Path | None) -> os.stat_result | None:
     try:
         return os.stat(1 if path is None else 0 if str(path) == "-" else path)  # noqa: PTH116
-    except (FileNotFoundError, NotADirectoryError):
+    except FileNotFoundError, NotADirectoryError:
         return None

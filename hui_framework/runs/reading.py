@@ -1,29 +1,30 @@
 """`hui.read`: choose a reader for whatever the user gave."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any
 
 from hui_framework.compose.registry import Registry
 from hui_framework.data.database import Database
 from hui_framework.data.mappings import read_mappings
 from hui_framework.errors import InputError, suggest
-from hui_framework.io.formats import TableOptions, TableReader
+from hui_framework.io.formats import Sheet, TableOptions, TableReader
 from hui_framework.io.paths import name_of, sources_of
 from hui_framework.io.sources import Source
 from hui_framework.io.spmf.reader import read_spmf
 from hui_framework.sales.vocabulary import recognised
 from hui_framework.support.parallel import thread_count
+lazy from hui_framework.data.taxonomy import with_taxonomy
+lazy from hui_framework.sales.data_frames import data_frame_sheet
+lazy from hui_framework.sales.edges import read_edges
+lazy from hui_framework.sales.profits import read_profits
+lazy from hui_framework.sales.tables import read_tables
+lazy from hui_framework.sales.views.chain import as_order_lines
 
-if TYPE_CHECKING:
-    from hui_framework.io.formats import Sheet
-
-Data: TypeAlias = Any  # a Database, paths, a data frame, or dicts
+type Data = Any  # a Database, paths, a data frame, or dicts
 _GUESSED_ROLES = ("transaction", "item", "utility", "quantity", "price")
 TABLE_OPTIONS = tuple(field.name for field in fields(TableOptions))
 
@@ -48,9 +49,6 @@ def read(data: Data, *, threads: int | None = None, **table: Any) -> Database:
         database = replace(database, about={"Amounts": "order lines"})
     if options.taxonomy is None:
         return database
-    from hui_framework.data.taxonomy import with_taxonomy
-    from hui_framework.sales.edges import read_edges
-
     return with_taxonomy(database, *read_edges(options, open_sheet))
 
 
@@ -148,8 +146,6 @@ def open_sheets(sources: list[Source], options: TableOptions) -> Iterator[Sheet]
 
 
 def _read_frame(frame: Any, options: TableOptions, threads: int) -> Database:
-    from hui_framework.sales.data_frames import data_frame_sheet
-
     sheet = data_frame_sheet(frame)
     return _read_tables([sheet], sheet.source, options, threads)
 
@@ -157,18 +153,12 @@ def _read_frame(frame: Any, options: TableOptions, threads: int) -> Database:
 def _read_tables(
     sheets: Iterable[Sheet], source: str, options: TableOptions, threads: int
 ) -> Database:
-    from hui_framework.sales.profits import read_profits
-    from hui_framework.sales.tables import read_tables
-    from hui_framework.sales.views.chain import as_order_lines
-
     products, layouts = _products(options), Registry.installed().layouts.values()
     sheets = (as_order_lines(sheet, options, products, layouts) for sheet in sheets)
     return read_tables(sheets, source, options, read_profits(options, open_sheet), threads)
 
 
 def _products(options: TableOptions) -> Sheet | None:
-    from hui_framework.sales.data_frames import data_frame_sheet
-
     if isinstance(options.products, str | os.PathLike):
         own = TableOptions(item=options.item, label=options.label, encoding=options.encoding)
         return open_sheet(Source(options.products), own)

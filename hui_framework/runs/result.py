@@ -1,7 +1,5 @@
 """The result of mining."""
 
-from __future__ import annotations
-
 import importlib
 from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
@@ -19,6 +17,7 @@ from hui_framework.io.sources import PathLike
 from hui_framework.io.text_tables import html_table
 from hui_framework.runs.output import Output
 from hui_framework.support.parallel import thread_count
+lazy from hui_framework.io.arrow import result_table
 
 _ROWS_IN_NOTEBOOK = 20
 
@@ -87,7 +86,7 @@ class Result(Sequence[Itemset]):
         items = part.items[part.starts[0] : part.starts[-1]].tolist()
         names = tuple(map(labels.__getitem__, items))
         starts = (part.starts - part.starts[0]).tolist()
-        return map(names.__getitem__, map(slice, starts, starts[1:]))
+        return map(names.__getitem__, map(slice, starts, starts[1:], strict=False))
 
     def _between(self, first: int, last: int) -> Iterator[Itemset]:
         part = self.columns.part(first, last)
@@ -127,8 +126,6 @@ class Result(Sequence[Itemset]):
 
     def to_arrow(self) -> Any:
         """Columns items, utility, support, length and each measure. Utilities stay exact."""
-        from hui_framework.io.arrow import result_table
-
         return result_table(self.columns, self.layout)
 
     def to_polars(self) -> Any:

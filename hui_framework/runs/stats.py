@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+lazy import psutil
+
 from hui_framework.jit.kernels import compiler
 
 
@@ -30,8 +32,6 @@ def peak_memory_bytes() -> int:
     if sys.platform == "linux":  # getrusage would include the peak of the parent, from before exec
         return 1024 * int(Path("/proc/self/status").read_bytes().split(b"VmHWM:")[1].split()[0])
     if sys.platform == "win32":
-        import psutil
-
         return psutil.Process().memory_info().peak_wset
     import resource
 
@@ -41,8 +41,6 @@ def peak_memory_bytes() -> int:
 
 def restart_peak_memory() -> int:
     """What is resident now. On Linux the peak starts again from there; elsewhere it cannot."""
-    import psutil
-
     with suppress(OSError, AttributeError, TypeError):
         ctypes.CDLL(None).malloc_trim(0)  # memory that is free but held would hide later use
         Path("/proc/self/clear_refs").write_text("5")

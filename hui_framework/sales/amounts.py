@@ -1,8 +1,7 @@
 """Exact numbers from a column: typed ones, or text as people write it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,6 @@ from hui_framework.errors import InputError
 from hui_framework.io.spmf.lines import Block, parse_numbers
 from hui_framework.jit import Array
 from hui_framework.sales.columns import as_flags, encoded, end_to_end, matching
-from hui_framework.support.lazy import cached_property
 
 _CURRENCY = r"[A-Z]{0,2}\p{Sc}|\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|BRL|kr|zł)"
 _CODES = {"$": "USD", "US$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "ZŁ": "PLN"}

@@ -41,7 +41,7 @@ def data_frame_sheet(frame: Any) -> Sheet:
         ]
 
     def load(indexes: list[int], are_numbers: list[bool]) -> list[Any]:
-        columns = list(map(_as_arrow, cells_of(indexes), are_numbers))
+        columns = list(map(_as_arrow, cells_of(indexes), are_numbers, strict=True))
         if len(set(map(len, columns))) > 1:
             raise InputError(f"{_SOURCE}: its columns differ in length.")
         return columns
@@ -78,6 +78,6 @@ def _as_arrow(cells: Any, is_number: bool) -> Any:
             return column
     except MemoryError:
         raise
-    except (pa.ArrowException, OverflowError, TypeError):  # cells of several types
+    except pa.ArrowException, OverflowError, TypeError:  # cells of several types
         pass
     return mixed_column(cells, is_number)

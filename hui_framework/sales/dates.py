@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+lazy from dateutil import parser
 
 from hui_framework.data.database import EPOCH
 from hui_framework.errors import InputError
@@ -89,8 +90,6 @@ def _numeric(parts: re.Match[str], order: str) -> date | None:
 
 def _spelt_out(text: str) -> date | None:
     """Such as "5 Jan 2024". What the text leaves out would differ between the two defaults."""
-    from dateutil import parser
-
     if re.fullmatch(r"(19|20)\d{6}|(?=.*[A-Za-z]{3}).{6,40}", text):
         with suppress(ValueError, OverflowError):
             defaults = datetime(2000, 1, 1), datetime(2001, 3, 3)

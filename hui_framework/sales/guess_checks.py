@@ -47,7 +47,7 @@ def is_the_orders(orders: Array, items: Array, values: Array, name: str) -> bool
     items, values = items[lines], values[lines]
     is_mixed = _varies(orders, items)
     is_flat = is_mixed & ~_varies(orders, values)
-    if _are_enough(is_flat.sum(), name) and is_flat.sum() >= _NEARLY_ALL * is_mixed.sum():
+    if _are_enough(int(is_flat.sum()), name) and is_flat.sum() >= _NEARLY_ALL * is_mixed.sum():
         # In a shop with one price for all, the lines agree across orders too.
         commonest = np.unique(values[is_flat[orders]], return_counts=True)[1].max()
         return plain(name) == "total" or bool(commonest < _NEARLY_ALL * is_flat[orders].sum())

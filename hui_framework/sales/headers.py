@@ -1,7 +1,5 @@
 """Find the header among the first rows of a sheet."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from typing import Any

@@ -1,7 +1,5 @@
 """A column of orders, items or labels, as text."""
 
-from __future__ import annotations
-
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

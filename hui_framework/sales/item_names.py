@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from itertools import compress
-from typing import TypeAlias
 
 from hui_framework.data.labels import distinct_names, number_items
 from hui_framework.errors import count_of
@@ -12,7 +11,7 @@ from hui_framework.jit import Array
 from hui_framework.sales.identifiers import WHOLE_FLOAT
 from hui_framework.support.notices import notice
 
-LabelCounts: TypeAlias = Counter[tuple[str, str]]  # lines, by item code and label
+type LabelCounts = Counter[tuple[str, str]]  # lines, by item code and label
 _ENOUGH_LINES = 100
 
 

@@ -1,7 +1,5 @@
 """The checked order lines of one sheet."""
 
-from __future__ import annotations
-
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import Any

@@ -5,6 +5,7 @@ from decimal import Decimal
 from typing import Any
 
 import numpy as np
+lazy import pyarrow as pa
 
 from hui_framework.support.arguments import is_missing
 
@@ -13,7 +14,6 @@ LARGEST_EXACT = 2**53  # past it, floats skip whole numbers
 
 def mixed_column(cells: Sequence[Any], is_number: bool, largest_exact: int = LARGEST_EXACT) -> Any:
     """As text, in which each typed number is spelt so that it can be read only one way."""
-    import pyarrow as pa
 
     def spelt(cell: Any) -> str | None:
         if type(cell) is str:

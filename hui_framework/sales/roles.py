@@ -1,7 +1,5 @@
 """Decide, from the header alone, which columns hold the order, the item and the amounts."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

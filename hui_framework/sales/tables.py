@@ -1,7 +1,5 @@
 """From sheets of order lines to a database."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+lazy import tempfile
 
 _MOST_LINKS = 40
 _unfinished: set[Path] = set()
@@ -53,8 +54,6 @@ def whole_folder(path: Path) -> Iterator[Path]:
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """A temporary folder, which is removed even if the process has to be ended by force."""
-    import tempfile
-
     with _temporary(Path(tempfile.mkdtemp(prefix="hui-"))) as folder:
         yield folder
 

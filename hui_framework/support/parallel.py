@@ -6,15 +6,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hui_framework.errors import InputError
-
-A = TypeVar("A")
-B = TypeVar("B")
 
 MOST_THREADS = 1024
 LEAST_SHARE = 20_000  # elements; less than this is not worth a thread
@@ -30,7 +27,7 @@ def thread_count(requested: int | None) -> int:
     return int(requested)
 
 
-def in_order(function: Callable[[A], B], jobs: Iterable[A], threads: int) -> Iterator[B]:
+def in_order[A, B](function: Callable[[A], B], jobs: Iterable[A], threads: int) -> Iterator[B]:
     """Like `map`, with a few jobs running ahead, so that memory stays bounded."""
     if threads == 1:
         yield from map(function, jobs)
@@ -45,7 +42,7 @@ def in_order(function: Callable[[A], B], jobs: Iterable[A], threads: int) -> Ite
             yield running.pop(0).result()
 
 
-def for_each(function: Callable[[A], B], jobs: Sequence[A], threads: int) -> list[B]:
+def for_each[A, B](function: Callable[[A], B], jobs: Sequence[A], threads: int) -> list[B]:
     """The calling thread takes jobs too, which saves waking one."""
     if min(threads, len(jobs)) <= 1:
         return list(map(function, jobs))

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
+lazy import pytest
+
 from hui_framework.compose.asking import QUERY_OPTIONS, measures_among, parse_query
 from hui_framework.compose.config import (
     DEFAULT_ALGORITHM,
@@ -60,8 +62,6 @@ def plugin_tests(*targets: Target, cases: int = DEFAULT_CASES) -> Callable[[Subj
         *targets: What to check, as `hui.check` takes it.
         cases: How many random databases to try for each component.
     """
-    import pytest
-
     subjects = [subject for target in targets for subject in subjects_of(target, (), ())]
 
     @pytest.mark.parametrize("subject", subjects, ids=lambda subject: subject.title)

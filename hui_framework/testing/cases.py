@@ -31,7 +31,7 @@ class Case:
     min_utility: int
     query: dict[str, Any] = field(default_factory=dict)  # further keywords of `hui.mine`
 
-    def scaled(self, factor: int) -> "Case":
+    def scaled(self, factor: int) -> Case:
         rows = [{item: factor * value for item, value in row.items()} for row in self.transactions]
         return replace(self, transactions=rows, min_utility=factor * self.min_utility)
 

@@ -1,7 +1,5 @@
 """`hui.check`: run a plugin against brute force and a trusted algorithm, and shrink any failure."""
 
-from __future__ import annotations
-
 import os
 import zlib
 from collections.abc import Iterable, Iterator

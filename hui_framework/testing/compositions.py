@@ -1,13 +1,11 @@
 """What is to be checked, and the compositions that it declares itself fit for."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from hui_framework.compose.algorithm import Algorithm, Choice
 from hui_framework.compose.components import Rule
@@ -22,7 +20,7 @@ from hui_framework.compose.config import (
 from hui_framework.compose.registry import PluginSource, Registry, is_built_in
 from hui_framework.errors import InputError, suggest
 
-Target: TypeAlias = PluginSource | AlgorithmSource
+type Target = PluginSource | AlgorithmSource
 
 _MEASURED_WITH = ("fold", "fhn", "d2hup", "efim", "huiniv-mine")  # each search and structure
 

@@ -77,7 +77,7 @@ def kth_utility(data: Database, top: int, query: dict[str, Any], patience: float
     limits = {key: value for key, value in query.items() if key not in (*SHAPES, "rank")}
     try:
         found = _mined(_trusted(), data, {**limits, "top": top}, patience)[0]
-    except (LimitError, InputError):
+    except LimitError, InputError:
         return None
     return int(found[-1][1][0]) if found else 1
 
@@ -108,7 +108,7 @@ def try_case(
         raise
     except PluginError as error:
         return Outcome(Fault("error", message=error.message))
-    except (LimitError, InputError):
+    except LimitError, InputError:
         if is_forced:
             raise
         return Outcome(is_judged=False)

@@ -49,7 +49,7 @@ def try_measure(
         raise
     except PluginError as error:
         return Outcome(Fault("error", message=error.message))
-    except (LimitError, InputError):
+    except LimitError, InputError:
         if is_forced:
             raise
         return Outcome(is_judged=False)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import combinations
-from typing import Any, TypeAlias
+from typing import Any
 
-Transactions: TypeAlias = list[dict[str, int]]
-Answer: TypeAlias = dict[frozenset[str], tuple[Any, int]]  # utility and support
+type Transactions = list[dict[str, int]]
+type Answer = dict[frozenset[str], tuple[Any, int]]  # utility and support
 
 
 def brute_force(transactions: Iterable[Mapping[str, Any]], min_utility: Any = None) -> Answer:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations, islice
 from string import ascii_lowercase
-from typing import TypeVar
 
 from hui_framework.jit.kernels import compiler
 from hui_framework.testing.cases import Case
@@ -13,7 +12,6 @@ from hui_framework.testing.counterexample import Fault, is_idle
 from hui_framework.testing.judging import is_small
 from hui_framework.testing.oracle import Transactions, brute_force
 
-T = TypeVar("T")
 Edit = Callable[[], Transactions]  # made only when its turn comes
 
 _MOST_SECONDS = 8
@@ -84,7 +82,7 @@ def _with_thresholds(case: Case, rows: Transactions, fault: Fault) -> Iterator[C
     yield from (replace(case, min_utility=one) for one in dict.fromkeys(thresholds) if one > 0)
 
 
-def _chunks(values: Sequence[T]) -> Iterator[Sequence[T]]:
+def _chunks[T](values: Sequence[T]) -> Iterator[Sequence[T]]:
     """Halves, then quarters, and so on down to single values."""
     size = len(values)
     while size > 1:

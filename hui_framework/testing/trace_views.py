@@ -1,7 +1,5 @@
 """Show a trace as text and as a picture."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any

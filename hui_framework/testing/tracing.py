@@ -1,7 +1,5 @@
 """Record a search on small data: each candidate, what the rules saw, and which one cut it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, field

@@ -11,6 +11,7 @@ from hui_framework.io.spmf.writer import write_spmf
 from hui_framework.runs.output import Output, require_writable, writing
 from hui_framework.runs.reading import Data, read
 from hui_framework.support.notices import notice
+lazy from hui_framework.io.arrow import lines_table
 
 
 def convert(data: Data, output: PathLike, *, format: str | None = None, **table: Any) -> None:
@@ -32,8 +33,6 @@ def convert(data: Data, output: PathLike, *, format: str | None = None, **table:
     database.require_no_taxonomy("Converting")
     with writing(Path(output)) as file:
         if target.name != "spmf":
-            from hui_framework.io.arrow import lines_table
-
             target.write(lines_table(database), file)
             return
         write_spmf(database, file)

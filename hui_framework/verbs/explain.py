@@ -1,11 +1,9 @@
 """`hui.explain`: what each item adds to a bundle, and whether a loss leader pays for itself."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,9 +19,8 @@ from hui_framework.jit import Array
 from hui_framework.runs.reading import Data
 from hui_framework.support.shown_text import printable_lines
 from hui_framework.verbs.judged import read_to_judge
-
-if TYPE_CHECKING:
-    from hui_framework.runs.table import Table
+lazy from hui_framework.io.arrow import amounts
+lazy from hui_framework.runs.table import Table
 
 Money = int | Decimal
 _ORDERS_SHOWN = 10
@@ -87,9 +84,6 @@ class Explanation:
 
     def table(self) -> Table:
         """All the orders that hold the bundle, in the order of `orders`, ready to be written."""
-        from hui_framework.io.arrow import amounts
-        from hui_framework.runs.table import Table
-
         data, order = self._database, np.argsort(-np.abs(self._amounts[0]), kind="stable")
         rows, ids = self._rows[order], data.transaction_ids
         columns = {"order": rows + 1 if ids is None else ids.take(rows)}

@@ -4,6 +4,7 @@ from typing import Any
 
 from hui_framework.data.database import Database
 from hui_framework.runs.reading import Data, read
+lazy from hui_framework.runs.whole_orders import within_whole_orders
 
 
 def read_to_judge(data: Data, table: dict[str, Any], what: str) -> Database:
@@ -11,6 +12,4 @@ def read_to_judge(data: Data, table: dict[str, Any], what: str) -> Database:
     database.require_no_taxonomy(what)
     if not table.get("where"):
         return database
-    from hui_framework.runs.whole_orders import within_whole_orders  # it loads Arrow
-
     return within_whole_orders(database, data, table)

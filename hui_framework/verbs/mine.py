@@ -35,6 +35,7 @@ from hui_framework.runs.stats import Stopwatch
 from hui_framework.support.arguments import as_list, whole_number
 from hui_framework.support.notices import notice
 from hui_framework.support.parallel import thread_count
+lazy from hui_framework.cluster.site import on_cluster
 
 
 def mine(
@@ -170,8 +171,6 @@ def _site(
 ) -> AbstractContextManager[ThisMachine]:
     if scheduler is None and client is None:
         return nullcontext(here)
-    from hui_framework.cluster.site import on_cluster
-
     return on_cluster(here, scheduler, client, budget)
 
 

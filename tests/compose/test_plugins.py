@@ -279,10 +279,10 @@ def test_an_unused_plugin_is_pointed_out(cli, mine):
 def test_edits_never_run_old_code(cli, mine, fresh_process):
     """Each edit keeps the file's size and time, which is all that Python's own cache looks at."""
     files = {
-        "rule.py": f"{HEADER}import helper\nfrom helper import inner\nOWN = 0\n"
+        "rule.py": f"{HEADER}import helper\nlazy from helper import inner\nOWN = 0\n"
         "@hui.pruning(scope='item', lossy=True)\n"
         "def rule(node):\n    return node.item == 0 + OWN + helper.SHIFT + inner()\n",
-        "helper.py": "import numpy as np\nSHIFT = 0\nTABLE = np.array([0])\n"
+        "helper.py": "lazy import numpy as np\nSHIFT = 0\nTABLE = np.array([0])\n"
         "def deep(extra=0):\n    return TABLE[0] + extra\n"
         "def inner():\n    return deep() + 0\n",
     }
@@ -366,3 +366,18 @@ def test_a_broken_package_takes_nothing_else_down(cli, monkeypatch):
         assert "shaky did not load" in cli("algorithms", "its-algorithm").err
     finally:
         registry._from_entry_points.cache_clear()
+
+
+def test_a_plugin_may_be_written_in_todays_python(cli):
+    Path("limits.py").write_text("def least(data):\n    return 2\n")
+    Path("rule.py").write_text(
+        "from typing import TYPE_CHECKING\nlazy import hui_framework as hui\nlazy import limits\n"
+        "if TYPE_CHECKING:\n    from hui_framework import Database, Node\n"
+        "def table(data: Database):\n    return limits.least(data)\n"
+        "@hui.pruning(scope='item', lossy=True, prepare=table)\n"
+        "def rare(node: Node, least: int) -> bool:\n    return node.support < least\n"
+    )
+    Path("two.txt").write_text("1 2:5:2 3\n2:4:4\n")
+    options = "two.txt", "--min-utility", 1, "--plugin", "rule.py", "--set", "pruning+=rare"
+    assert cli("mine", *options).out == "2 #UTIL: 7 #APPROXIMATE\n"
+    assert "1 (approximate)" in cli("compare", *options, "-a", "fold", "--repeats", 1).out

@@ -20,7 +20,7 @@ class Line:
     utilities: list[Decimal]
 
     @staticmethod
-    def parse(text: bytes) -> "Line | None":
+    def parse(text: bytes) -> Line | None:
         fields = text.strip().split(b":")
         if len(fields) < 3 or not _NUMBERS.fullmatch(fields[1] + fields[2]):
             return None

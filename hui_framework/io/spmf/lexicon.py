@@ -77,7 +77,7 @@ class Lexicon:
     def words(self) -> list[bytes]:
         starts = self._words.starts[: self._words.count + 1].tolist()
         letters = self._words.letters[: starts[-1]].tobytes()
-        return list(map(letters.__getitem__, map(slice, starts, starts[1:])))
+        return list(map(letters.__getitem__, map(slice, starts, starts[1:], strict=False)))
 
 
 def _empty(words: int, letters: int) -> _Words:

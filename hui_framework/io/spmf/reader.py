@@ -228,7 +228,7 @@ class _Reader:
             if not self.names:
                 return [*small, *map(bytes.decode, words)]
             tokens = [*map(str.encode, small), *words]
-            names = list(map(bytes.decode, map(self.names.get, tokens, tokens)))
+            names = list(map(bytes.decode, map(self.names.get, tokens, tokens, strict=True)))
         except UnicodeDecodeError as error:
             raise InputError(
                 f"{source}: the item {_shown(error.object)} is not UTF-8 text. "

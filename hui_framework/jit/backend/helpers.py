@@ -1,6 +1,5 @@
 """Compile plain functions and record properties to LLVM modules, as kernels reach them."""
 
-import inspect
 import re
 import types as python_types
 from typing import Any
@@ -49,7 +48,7 @@ class Helper:
     def __init__(self, function: python_types.FunctionType, variant: Variant) -> None:
         self.function, self.variant = function, variant
         self.results: dict[tuple[Any, ...], Any] = {}
-        helper, parameters = self, inspect.signature(function)
+        helper, parameters = self, reach.signature_of(function)
 
         class Template(AbstractTemplate):
             key = function
@@ -99,7 +98,7 @@ class Helper:
                 {},
                 pipeline_class=Pipeline,
             )
-        except (CompileError, WrongAnswerError):
+        except CompileError, WrongAnswerError:
             raise
         except Exception as error:
             raise explain(self.function, error, _misspelt_field(error)) from None

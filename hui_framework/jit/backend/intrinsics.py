@@ -6,6 +6,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, signature
 
 from hui_framework.jit import primitives
@@ -35,7 +36,6 @@ Typer = Callable[..., tuple[Any, Emit] | None]  # (*argument types) -> (result t
 
 def intrinsic_type(key: object, typer: Typer) -> Any:
     """A callable whose code depends on its argument types. Integers reach `emit` as 64 bits."""
-    from numba.core.registry import cpu_target
 
     def lower(context: Any, builder: Any, sig: Any, values: Any) -> Any:
         typed = typer(*sig.args)

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+lazy import charset_normalizer
 
 from hui_framework import InputError
 from hui_framework.kit import (
@@ -187,8 +188,6 @@ def _as_utf8(content: mmap, encoding: str | None, name: str) -> mmap:
 
 def _guess_encoding(raw: bytes, name: str) -> str:
     """Among the two others that spreadsheets save."""
-    import charset_normalizer
-
     best = charset_normalizer.from_bytes(
         raw, cp_isolation=["utf_16", "cp1252"], threshold=1.0
     ).best()

@@ -62,7 +62,7 @@ def open_sheet(source: Source, options: TableOptions) -> Sheet:
                     f"{title}, cell {cell}: its formula has never been calculated, so the file "
                     "holds no value. Open it in a spreadsheet, recalculate it, and save it."
                 )
-        return list(map(_column, columns, are_numbers))
+        return list(map(_column, columns, are_numbers, strict=True))
 
     is_converted = names == CONVERTED_NAMES and _has_our_layout(content)
     return Sheet(

@@ -70,7 +70,9 @@ def write_spmf(table: Any, file: BinaryIO) -> None:
     marks = [f"#{'UTIL' if name == 'utility' else name.upper()}: " for name in table.column_names]
     for row in rows:
         cells = (separator.join(printable(str(one)) for one in cell) for cell in row)
-        line = separator.join(map(str.__add__, ["", *map(printable, marks[1:])], cells))
+        line = separator.join(
+            map(str.__add__, ["", *map(printable, marks[1:])], cells, strict=True)
+        )
         file.write(f"{line}\n".encode())
 
 

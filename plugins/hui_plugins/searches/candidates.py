@@ -147,7 +147,7 @@ class TwoPhases:
         }
         self._born: dict[Workspace, list[Array]] = {workspace: [] for workspace in self._scans}
 
-    def __enter__(self) -> "TwoPhases":
+    def __enter__(self) -> TwoPhases:
         _first_level(self._run.root, self._scans[first := self._run.workspaces[0]])
         self.take(first)
         self.grow()

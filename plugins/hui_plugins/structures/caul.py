@@ -1,7 +1,5 @@
 """d2HUP's chains of accurate utility lists (d2HUP, sections V and VI)."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from hui_framework import Frame, borrow, keep, structure

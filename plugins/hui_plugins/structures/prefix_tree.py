@@ -1,7 +1,5 @@
 """The prefix tree of IHUP, UP-Growth and UP-Growth+, whose nodes hold estimated utilities."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from hui_framework import Frame, borrow, keep, structure

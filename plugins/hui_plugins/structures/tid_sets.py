@@ -1,7 +1,5 @@
 """Sets of transaction ids: the least that a two-phase search needs."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from hui_framework import Frame, borrow, keep, offer_later, structure

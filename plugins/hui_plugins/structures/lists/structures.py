@@ -1,7 +1,5 @@
 """The two structures. Compact lists are plain ones whose equal rows merge."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from hui_framework import Frame, keep, structure

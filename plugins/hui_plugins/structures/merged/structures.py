@@ -1,7 +1,5 @@
 """The two structures. Folded rows are merged projections that turn dense where that pays."""
 
-from __future__ import annotations
-
 from hui_framework import Frame, structure
 from hui_framework.jit.simd import WIDTH
 from hui_framework.kit import RowList, Structure
