@@ -58,7 +58,7 @@ from hui_framework.engine.frames import (
     last_of_top,
     note_borrowed,
 )
-from hui_framework.engine.holders import prefix_transactions
+from hui_framework.engine.holders import list_rows, prefix_transactions
 from hui_framework.engine.marks import clear_marks, current_marks, mark, mark_all
 from hui_framework.engine.memory import Buffer, append, free_buffer
 from hui_framework.engine.node import RowList, add_cell, begin_rows, end_row, frame_rows, set_row
@@ -175,6 +175,7 @@ __all__ = [
     "keep_holders",
     "last_of_top",
     "let_joins_abort",
+    "list_rows",
     "lowest_one",
     "mark",
     "mark_all",

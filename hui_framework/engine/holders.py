@@ -39,8 +39,16 @@ def _rows_of_path(worker: Worker, length: int) -> RowBits:
 @outlined
 def transactions_of_path(worker: Worker, length: int) -> Int32s:
     """Those that hold the path's first items, ascending. The span lasts as `borrow`'s does."""
-    rows, count = _rows_of_path(worker, length), 0
-    words, indexes = rows.words[: rows.count], rows.indexes
+    return _listed(worker, _rows_of_path(worker, length))
+
+
+def list_rows(frame: Frame, rows: RowBits) -> Int32s:
+    """The numbers of the rows in a set, ascending. The span lasts as `borrow`'s does."""
+    return _listed(frame.worker, rows)
+
+
+def _listed(worker: Worker, rows: RowBits) -> Int32s:
+    words, indexes, count = rows.words[: rows.count], rows.indexes, 0
     for word in words:
         count += count_ones(word)
     numbers: Int32s = take(worker.scratch, count, np.int32)

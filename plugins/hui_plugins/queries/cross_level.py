@@ -7,6 +7,7 @@ import numpy as np
 from hui_framework import Database, Frame, Node, borrow, measure, pruning
 from hui_framework.jit import Array, Int32s, Int64s
 from hui_framework.kit import Query, clear_marks, frame_rows, mark
+from hui_plugins.queries.ceilings import lower_ceilings
 
 
 def _applies(query: Query) -> bool:
@@ -73,12 +74,7 @@ def each_line_once(frame: Frame, parents: Array) -> None:
             while position >= 0:
                 own[position] = below[position] = 0
                 position = above[position]
-    live, measures, kept = frame.live, frame.measures, 0
-    for slot in live:
-        measures.ceiling[slot] = min(measures.ceiling[slot], reach[measures.position[slot]])
-        live[kept] = slot
-        kept += measures.ceiling[slot] >= frame.next_threshold
-    frame.live = live[:kept]
+    lower_ceilings(frame, reach)
 
 
 def _nearest_above(frame: Frame, parents: Array) -> Int32s:

@@ -8,6 +8,7 @@ from hui_framework import Frame, Row, borrow, pruning
 from hui_framework.jit import Array, Bytes, Int32s, Int64s, Records
 from hui_framework.jit.primitives import outlined
 from hui_framework.kit import UNLIMITED, frame_rows, last_of_top, sink_into_heap, sort_distinct
+from hui_plugins.queries.ceilings import lower_ceilings
 
 _FEW_ROWS = 16
 _SURPLUS = 8  # cells in a mean row, beyond the room left, at which these bounds pay
@@ -66,15 +67,6 @@ def _best_within(frame: Frame, room: int, least: int) -> Int64s:
         for position in range(count):
             bounds[position] = min(bounds[position], gains[position])
     return bounds
-
-
-def _lower_ceilings(frame: Frame, bounds: Int64s) -> None:
-    live, measures, kept = frame.live, frame.measures, 0
-    for slot in live:
-        measures.ceiling[slot] = min(measures.ceiling[slot], bounds[measures.position[slot]])
-        live[kept] = slot
-        kept += measures.ceiling[slot] >= frame.next_threshold
-    frame.live = live[:kept]
 
 
 def _can_precede(frame: Frame, position: int, last: Int32s) -> bool:
@@ -182,7 +174,7 @@ def length_aware_utility(frame: Frame) -> None:
     room = frame.query.max_length - frame.depth - 1
     has_ties = frame.depth > 0 and len(last_of_top(frame.query)[1]) > 0
     if _is_cramped(frame, room + 1) or (has_ties and len(frame.items) > room):
-        _lower_ceilings(frame, _best_within(frame, room, frame.next_threshold))
+        lower_ceilings(frame, _best_within(frame, room, frame.next_threshold))
     if has_ties:
         _drop_lost_ties(frame)
 

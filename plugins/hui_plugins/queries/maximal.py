@@ -17,15 +17,16 @@ from hui_framework.kit import (
     frame_rows,
     give_back,
     keep_holders,
+    list_rows,
     mark_all,
     note_borrowed,
     report_with_all,
 )
+from hui_plugins.queries.ceilings import lower_ceilings
 from hui_plugins.queries.row_bits import (
     IN_ITEMSET,
     Vertical,
     items_of,
-    list_rows,
     mark_frame,
     rows_of_candidate,
     rows_of_prefix,
@@ -95,13 +96,9 @@ def inside_results(frame: Frame, tables: _Tables) -> None:
     marks, listed = mark_frame(frame), list_rows(frame, prefix)
     for index in range(len(listed) if frame.depth else len(tables.rows.sizes)):
         _add_row(tables, marks, listed[index] if frame.depth else index, wholes, others)
-    live, measures, kept = frame.live, frame.measures, 0
-    for slot in live:
-        position = measures.position[slot]
-        measures.ceiling[slot] = min(measures.ceiling[slot], wholes[position] + others[position])
-        live[kept] = slot
-        kept += measures.ceiling[slot] >= frame.next_threshold
-    frame.live = live[:kept]
+    for position in range(count):
+        wholes[position] += others[position]
+    lower_ceilings(frame, wholes)
 
 
 def _is_maximal(frame: Frame, tables: _Tables, added: Int32s, rows: RowBits) -> bool:

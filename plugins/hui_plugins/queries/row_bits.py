@@ -4,7 +4,7 @@ import numpy as np
 
 from hui_framework import Database, Frame, borrow
 from hui_framework.jit import Bytes, Int32s, Int64s, Record
-from hui_framework.jit.primitives import count_ones, lowest_one
+from hui_framework.jit.primitives import lowest_one
 from hui_framework.kit import (
     Bitmaps,
     Query,
@@ -97,20 +97,6 @@ def items_of(data: Vertical, row: int) -> Int32s:
 
 def last_row(rows: RowBits) -> int:
     return 64 * int(rows.indexes[rows.count - 1]) + lowest_one(rows.words[rows.count - 1])
-
-
-def list_rows(frame: Frame, rows: RowBits) -> Int32s:
-    count = 0
-    for word in rows.words[: rows.count]:
-        count += count_ones(word)
-    listed: Int32s = borrow(frame, count, np.int32)
-    count = 0
-    for at in range(rows.count):
-        word = rows.words[at]
-        while word:
-            listed[count] = 64 * rows.indexes[at] + lowest_one(word)
-            word, count = word & (word - 1), count + 1
-    return listed
 
 
 def mark_prefix(frame: Frame) -> Int32s:
