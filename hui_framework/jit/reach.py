@@ -84,7 +84,7 @@ class Reach:
             yield repr(value)
             return
         function = python_function(value)
-        if function and function.__module__ in _PRIMITIVES:
+        if function and (function.__module__ in _PRIMITIVES or _is_a_verb(function)):
             yield function.__qualname__
         elif function or layouts.is_record(value):
             yield self._number(function or value)
@@ -172,6 +172,11 @@ def _carries_code(value: object) -> bool:
     if maker.startswith(("numpy", "numba.core.types", "typing")) or isinstance(value, enum.Enum):
         return False
     return callable(value) or not (is_library(maker) or maker.startswith("hui_framework."))
+
+
+def _is_a_verb(function: types.FunctionType) -> bool:
+    """As `hui.mine`: compiled code cannot call it, and following it would import all of hui."""
+    return _is_settled(function) and bool(function.__code__.co_flags & inspect.CO_VARKEYWORDS)
 
 
 def _is_settled(target: Any) -> bool:

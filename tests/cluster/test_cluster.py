@@ -293,8 +293,13 @@ def test_a_worker_runs_out_of_memory(client, dense):
 
 
 def test_nothing_else_imports_dask():
-    code = "import sys, hui_framework as hui; hui.mine([{1: 1}]); print('dask' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", code]) == b"False\n"
+    code = (
+        "import sys, hui_framework as hui, hui_framework.cli.main\n"
+        "hui.mine([{1: 1}])\n"
+        "hui.compare([{1: 1}], ['fold'], top=1, repeats=1)\n"
+        "assert 'distributed' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @pytest.mark.parametrize("algorithm", ["fold", "fhn", "huiniv-mine", "d2hup"])
