@@ -109,18 +109,22 @@ class Batch:
         utilities, lengths, supports = self.heads()
         starts = np.zeros(self.count + 1, np.int64)
         lengths.cumsum(out=starts[1:])
-        items = spare.take(self.volume) if spare else np.empty(self.volume, np.int32)
-        self.write_items(items, starts[:-1])
-        return Itemsets(starts, items, utilities, supports, self.values)
+        room = self.volume + WIDTH
+        items = spare.take(room) if spare else np.empty(room, np.int32)
+        self.write_items(items, starts[:-1], may_spill=True)
+        return Itemsets(starts, items[: self.volume], utilities, supports, self.values)
 
-    def write_items(self, items: Array, places: Array) -> None:
-        """Put each itemset's items, sorted, where `places` says."""
+    def write_items(self, items: Array, places: Array, may_spill: bool = False) -> None:
+        """Put each itemset's items, sorted, where `places` says.
+
+        `may_spill` lets whole vectors be written, which some processors do much faster.
+        """
         rows = min(self.longest, _LONGEST_INSERTED)
         stride = (rows + WIDTH) & -WIDTH
         path, prefixes = (
             np.empty(size, np.int32) for size in (self.longest + WIDTH, (rows + 1) * stride)
         )
-        _expand(self.stream, path, prefixes, stride, items, places)
+        _expand(self.stream, path, prefixes, stride, items, places, may_spill)
 
 
 def take_batch(found: Found) -> Batch:
@@ -146,7 +150,13 @@ def _read_heads(stream: Int32s, utilities: Int64s, lengths: Int64s, supports: In
 
 @usual_kernel
 def _expand(
-    stream: Int32s, path: Int32s, prefixes: Int32s, stride: int, items: Int32s, places: Int64s
+    stream: Int32s,
+    path: Int32s,
+    prefixes: Int32s,
+    stride: int,
+    items: Int32s,
+    places: Int64s,
+    may_spill: bool,
 ) -> None:
     """Row `n` of `prefixes` holds the first `n` items of the path, sorted."""
     at = 0
@@ -162,6 +172,9 @@ def _expand(
             at += 1
         if length > _LONGEST_INSERTED:
             sort_distinct(path[:length], items[places[index] :])
+        elif may_spill:
+            for done in range(0, length, WIDTH):
+                simd.store(items, places[index] + done, simd.load(prefixes, length * stride + done))
         else:
             copy_items(prefixes[length * stride :], length, items, places[index])
 

@@ -47,6 +47,7 @@ class _Totals(Record):
 class _Later(Record):
     remaining: int
     subtree_utility: int
+    utility: int  # in the row being arranged
 
 
 class _Share(Record):
@@ -60,10 +61,9 @@ class _Share(Record):
     position: Int32s  # by item; -1 once it is dropped
     gain: Int64s
     totals: Records[_Totals]  # by item
-    later: Records[_Later]  # by position
+    later: Records[_Later]  # by position, after one for the dropped items
     next_holder: Int32s  # by position
-    keys: Int64s  # room for one row
-    ordered: Int64s
+    keys: Int32s  # room for one row
 
 
 @usual_kernel
@@ -115,23 +115,23 @@ def _take_away(share: _Share) -> None:
 def _arrange(share: _Share, rows: SparseRows, out_utilities: Lanes, size: int) -> None:
     """Write the share's rows from cell `size` on."""
     starts, items, utilities, position = share.starts, share.items, share.utilities, share.position
-    keys, ordered, next_holder, sums = share.keys, share.ordered, share.next_holder, share.later
+    keys, next_holder, sums = share.keys, share.next_holder, share.later
     positions, holders, ends = rows.positions, rows.holders, rows.starts[share.first_row + 1 :]
     count, listed = len(starts) - 1, size
     for row in range(count + _LAG):
         if row < count:
-            length, first = 0, starts[row]
-            for cell in range(first, starts[row + 1]):
-                at = position[items[cell]]
-                keys[length] = at << 32 | (cell - first)
+            length = 0
+            for cell in range(starts[row], starts[row + 1]):
+                at = keys[length] = position[items[cell]]
+                sums[at + 1].utility = utilities[cell]
                 length += at >= 0
-            sort_distinct(keys[:length], ordered)
+            sort_distinct(keys[:length], positions[size:])
             later = 0
-            for index in range(length - 1, -1, -1):
-                at, utility = ordered[index] >> 32, utilities[first + (ordered[index] & 0xFFFFFFFF)]
-                positions[size + index], out_utilities[size + index] = at, utility
-                sums[at].remaining += later
-                sums[at].subtree_utility += max(utility + later, 0)
+            for cell in range(size + length - 1, size - 1, -1):
+                at = positions[cell]
+                utility = out_utilities[cell] = sums[at + 1].utility
+                sums[at + 1].remaining += later
+                sums[at + 1].subtree_utility += max(utility + later, 0)
                 later += max(utility, 0)
                 prefetch(holders, next_holder[at])
             size += length
@@ -217,12 +217,12 @@ class RootBuilder:
         def arrange_share(index: int) -> None:
             share = self._shares[index]
             share.next_holder = next_holders[index]
-            share.later = Records(_Later, len(live))
-            share.keys, share.ordered = np.empty((2, self._longest + WIDTH), np.int64)
+            share.later = Records(_Later, len(live) + 1)
+            share.keys = np.empty(self._longest + WIDTH, np.int32)
             _arrange(share, rows, utilities, first_cells[index])
 
         for_each(arrange_share, range(len(self._shares)), self._threads)
-        for name in fields_of(_Later):
+        for name in ROOT_ARRANGED:
             getattr(frame.measures, name)[live] = sum(
-                one.later.column(name) for one in self._shares
+                one.later.column(name)[1:] for one in self._shares
             )
