@@ -15,6 +15,7 @@ from common import expected_count, heading, megabytes, middle, row, spmf_jar
 from hui_framework.data.synthetic import Shape, generate
 from hui_framework.experiments.processes import Limits
 from hui_framework.experiments.trial import OK, Measurement, Trial, measure_spmf
+from hui_framework.jit.machine_code import has_feature
 from workloads import FASTEST, in_turns, trial_for
 
 # Ours, SPMF's, a workload, and SPMF's further arguments.
@@ -125,7 +126,8 @@ def command_times(
 def headline(options: Namespace) -> None:
     columns = "SPMF, s", "Default", "With `--stream`", "Whole process"
     heading("A default command against SPMF's fastest", "Workload", "Rival", *columns)
-    for name, least, rivals, processor in [*((*case, {}) for case in FASTEST), (*FASTEST[0], AVX2)]:
+    cases = [(*case, {}) for case in FASTEST] + [(*FASTEST[0], AVX2)] * has_feature("avx512f")
+    for name, least, rivals, processor in cases:
         trial = trial_for(options, name, min_utility=least)
         asked = trial.data, "--min-utility", least
         work, whole, count = command_times(options, *asked, **processor)

@@ -50,7 +50,7 @@ def make_inputs(scale: float) -> None:
     days = pc.add(pc.bit_wise_and(pc.multiply(orders, 37), 255), 19_723)  # from 2024-01-01
     dated = judged.append_column("day", days.cast(pa.int32()).cast(pa.date32()))
     pyarrow.csv.write_csv(dated.append_column("client", pc.divide(orders, 4)), "dated.csv")
-    products = "".join(f"{n},a{int(n) % 700},d{int(n) % 20}\n" for n in data.labels)
+    products = "".join(f"{n},a{n % 700},d{n % 20}\n" for n in range(7001))
     Path("products.csv").write_text("item,aisle,department\n" + products)
     Path("tree.txt").write_text("".join(f"{n},{10**7 + int(n) % 700}\n" for n in data.labels))
     pyarrow.csv.write_csv(lines, "bare.csv", pyarrow.csv.WriteOptions(include_header=False))

@@ -81,7 +81,7 @@ command("mine data.csv --products products.csv --levels aisle,department --min-u
 for name in ("bundles", "offers", "leaders"):
     command(f"{name} dated.csv")
 command("bundles dated.csv --date day --holdout 2024-05-01 --per month -o out.html")
-command("bundles dated.csv --products products.csv --where department=d3")
+command("bundles dated.csv --products products.csv --where department=d0")
 command("bundles dated.csv --customer client --min-customers 5 -o out.xlsx")
 command("offers dated.csv --date day --customer client --later 30d")
 command(f"mine data.txt {LEVEL} --stream")

@@ -50,7 +50,8 @@ def measure_here(label: str, scale: str) -> dict[str, float]:
     task = PATHS[label](SCALES[scale])
     seconds = [timeit.timeit(task, "import gc; gc.enable()", number=1)]
     peak = peak_memory_bytes()
-    while scale != "tiny" and len(seconds) < 5 and sum(seconds) < 1.5:
+    # The first call loads code and touches fresh memory, so only a long one stands alone.
+    while scale != "tiny" and len(seconds) < 5 and sum(seconds) < (1 if seconds[1:] else 15):
         seconds.append(timeit.timeit(task, "import gc; gc.enable()", number=1))
     in_python = python_seconds(task) if scale == "large" else 0
     return {"seconds": min(seconds), "peak": peak, "python": in_python}

@@ -1,16 +1,17 @@
 """`hui.explain`: what each item adds to a bundle, and whether a loss leader pays for itself."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hui_framework.data.by_item import ByItem
-from hui_framework.data.chance import LONGEST_JUDGED, expected_in, poisson_tail
+from hui_framework.data.chance import LONGEST_JUDGED, classes_of, expected_in, poisson_tail
 from hui_framework.data.database import Database, in_own_units
 from hui_framework.data.lookup import as_labels, items_named
+from hui_framework.data.selection import select
 from hui_framework.data.uplift import DOES_NOT_PAY, PAYS, Peers
 from hui_framework.errors import InputError, count_of
 from hui_framework.io.captions import Caption, settings_of
@@ -157,7 +158,10 @@ def explain(data: Data, items: Any, **table: Any) -> Explanation:
     numbers = list(dict.fromkeys(items_named(database, as_labels(items), "explain")))
     if not numbers:
         raise InputError("Name one or more items to explain.")
-    by_item, peers = ByItem(database), Peers(database)
+    # Only these items are indexed, but each order keeps the class of its whole size.
+    own = select(database, np.arange(len(database)), np.isin(range(database.item_count), numbers))
+    own = replace(own, columns={"class": classes_of(database)})
+    by_item, peers = ByItem(own), Peers(database)
     held, earned = np.zeros((2, len(database)), np.int64)
     for number in numbers:
         held[by_item.rows(number)] += 1
@@ -189,7 +193,7 @@ def explain(data: Data, items: Any, **table: Any) -> Explanation:
 
     expected = math.nan if len(numbers) > 1 else float(together.sum())
     if 1 < len(numbers) <= LONGEST_JUDGED:
-        expected = expected_in(database, np.array(numbers))
+        expected = expected_in(own, np.array(numbers))
     return Explanation(
         list(map(contribution, numbers)),
         money(int(earned[together].sum())),
