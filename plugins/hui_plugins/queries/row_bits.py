@@ -1,5 +1,7 @@
 """The transactions of a frame and of its candidates, as bits: what closed and maximal ask about."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from hui_framework import Database, Frame, borrow
@@ -34,14 +36,19 @@ class Vertical(Record):
     bitmaps: Bitmaps
 
 
+_known: WeakKeyDictionary[Database, Bitmaps] = WeakKeyDictionary()  # several rules ask for them
+
+
 def vertical(data: Database, query: Query) -> Vertical:
+    if data not in _known:
+        _known[data] = build_bitmaps(data.starts, data.items, data.item_count, data.utilities)
     return Vertical(
         starts=data.starts,
         items=data.items,
         utilities=data.utilities,
         longest=data.longest,
         allowed=allowed_items(data, query),
-        bitmaps=build_bitmaps(data.starts, data.items, data.item_count, data.utilities),
+        bitmaps=_known[data],
     )
 
 

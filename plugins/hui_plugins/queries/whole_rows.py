@@ -31,11 +31,13 @@ def whole_rows(data: Database, query: Query) -> WholeRows:
     if data.losses and is_whole.any():  # the same items could lose more in another transaction
         is_whole &= ~_lie_inside(data, is_whole, totals < gains)
         is_settled = is_whole | _lie_inside(data, ~is_whole & (lengths > 0), is_whole)
-    sizes, kinds = lengths * is_settled, _kinds(data)
-    np.add.at(with_equals := np.zeros(len(data), np.int64), kinds, totals.clip(0) * is_settled)
-    gains = np.where(is_settled, with_equals[kinds] * is_whole, gains)
-    if data.losses and is_whole.any() and len(others := np.flatnonzero(~is_settled)):
-        gains[others] = _netted(select(data, others), kinds[others])
+    sizes = lengths * is_settled
+    if is_settled.any():
+        kinds, with_equals = _kinds(data), np.zeros(len(data), np.int64)
+        np.add.at(with_equals, kinds, totals.clip(0) * is_settled)
+        gains = np.where(is_settled, with_equals[kinds] * is_whole, gains)
+        if data.losses and is_whole.any() and len(others := np.flatnonzero(~is_settled)):
+            gains[others] = _netted(select(data, others), kinds[others])
     return WholeRows(
         sizes=sizes,
         gains=gains,
