@@ -16,4 +16,4 @@ nav:
   - For analysts: [sales.md, tables.md, mining.md, queries.md, measures.md, scaling.md]
   - For researchers:
       [tutorial.md, algorithms.md, comparing.md, migrating.md, hooks.md, memory.md, structures.md, kit.md]
-  - Reference: [api.md, glossary.md, performance.md, architecture.md]
+  - Reference: [api.md, glossary.md, performance.md, paths.md, architecture.md]
