@@ -106,6 +106,7 @@ def report(folder: Path, pattern: str) -> None:
 
 
 def longest_wait(line: str, folder: Path) -> float:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job would ignore it
     call, waits = [sys.executable, "-m", "hui_framework", *line.split()], []
     quiet: dict[str, Any] = {
         "cwd": folder,
