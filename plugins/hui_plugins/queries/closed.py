@@ -19,9 +19,9 @@ from hui_plugins.queries.row_bits import (
     mark_prefix,
     rows_of_candidate,
     rows_of_prefix,
-    tests_each_maximal,
     vertical,
 )
+from hui_plugins.queries.whole_rows import tests_each_maximal
 
 _LONG_ROW = 64  # items
 

@@ -4,13 +4,12 @@ from functools import partial
 
 import numpy as np
 
-from hui_framework import Database, Frame, borrow, pruning
-from hui_framework.jit import Int32s, Int64s, Record
+from hui_framework import Frame, borrow, pruning
+from hui_framework.jit import Int32s, Int64s
 from hui_framework.jit.primitives import count_ones, lowest_one
 from hui_framework.kit import (
     Choosing,
     Itemsets,
-    Query,
     RowBits,
     clear_marks,
     contained_rows,
@@ -30,26 +29,16 @@ from hui_plugins.queries.row_bits import (
     mark_frame,
     rows_of_candidate,
     rows_of_prefix,
-    tests_each_maximal,
     vertical,
 )
 from hui_plugins.queries.supersets import has_wanted_superset
-from hui_plugins.queries.whole_rows import WholeRows, whole_rows
+from hui_plugins.queries.whole_rows import tests_each_maximal
 
 _FEW_ROWS = 200
 _FEW_CANDIDATES = 8
 
 
-class _Tables(Record):
-    data: Vertical
-    rows: WholeRows
-
-
-def _tables(data: Database, query: Query) -> _Tables:
-    return _Tables(data=vertical(data, query), rows=whole_rows(data, query))
-
-
-_rule = partial(pruning, prepare=_tables, signs="any", checked=False)
+_rule = partial(pruning, prepare=vertical, signs="any", checked=False)
 
 
 def _count_among(rows: RowBits, words: Int64s) -> int:
@@ -59,10 +48,10 @@ def _count_among(rows: RowBits, words: Int64s) -> int:
     return count
 
 
-def _add_row(tables: _Tables, marks: Int32s, row: int, wholes: Int64s, others: Int64s) -> None:
+def _add_row(data: Vertical, marks: Int32s, row: int, wholes: Int64s, others: Int64s) -> None:
     """A whole row can be completed only in the branch of its first candidate."""
-    data, gain, first = tables.data, tables.rows.gains[row], IN_ITEMSET
-    if tables.rows.sizes[row] == 0:
+    gain, first = data.whole.gains[row], IN_ITEMSET
+    if data.whole.sizes[row] == 0:
         for item in items_of(data, row):
             if 0 < marks[item] < IN_ITEMSET:
                 others[marks[item] - 1] += gain
@@ -81,53 +70,53 @@ def _add_row(tables: _Tables, marks: Int32s, row: int, wholes: Int64s, others: I
     moment="frame",
     when=lambda query: query.maximal and query.is_condensed,
 )
-def inside_results(frame: Frame, tables: _Tables) -> None:
+def inside_results(frame: Frame, data: Vertical) -> None:
     """--maximal: a result is either a whole transaction, or earns only in those that are none."""
-    prefix, count = rows_of_prefix(frame, tables.data)[0], len(frame.items)
+    prefix, count = rows_of_prefix(frame, data)[0], len(frame.items)
     if frame.depth:
-        whole_count = _count_among(prefix, tables.rows.whole_bits)
+        whole_count = _count_among(prefix, data.whole.whole_bits)
         if (
             whole_count == 0
-            or _count_among(prefix, tables.rows.other_bits) > whole_count + _FEW_ROWS
+            or _count_among(prefix, data.whole.other_bits) > whole_count + _FEW_ROWS
         ):
             return
     wholes, others = borrow(frame, count, np.int64), borrow(frame, count, np.int64)
     wholes[:] = others[:] = 0
     marks, listed = mark_frame(frame), list_rows(frame, prefix)
-    for index in range(len(listed) if frame.depth else len(tables.rows.sizes)):
-        _add_row(tables, marks, listed[index] if frame.depth else index, wholes, others)
+    for index in range(len(listed) if frame.depth else len(data.whole.sizes)):
+        _add_row(data, marks, listed[index] if frame.depth else index, wholes, others)
     for position in range(count):
         wholes[position] += others[position]
     lower_ceilings(frame, wholes)
 
 
-def _is_maximal(frame: Frame, tables: _Tables, added: Int32s, rows: RowBits) -> bool:
+def _is_maximal(frame: Frame, data: Vertical, added: Int32s, rows: RowBits) -> bool:
     """For the prefix with `added`, whose transactions are `rows`."""
     length = frame.depth + len(added)
     if length >= frame.query.max_length:
         return True
     for at in range(rows.count):
-        word = rows.words[at] & tables.rows.whole_bits[rows.indexes[at]]
+        word = rows.words[at] & data.whole.whole_bits[rows.indexes[at]]
         while word:
-            if tables.rows.sizes[64 * rows.indexes[at] + lowest_one(word)] > length:
+            if data.whole.sizes[64 * rows.indexes[at] + lowest_one(word)] > length:
                 return False
             word &= word - 1
     before = note_borrowed(frame)
     itemset = borrow(frame, length, np.int32)
     for index in range(length):
         itemset[index] = frame.prefix[index] if index < frame.depth else added[index - frame.depth]
-    transactions, threshold = list_rows(frame, rows), tables.rows.threshold
-    is_inside = has_wanted_superset(frame, tables.data, itemset, transactions, threshold)
+    transactions, threshold = list_rows(frame, rows), data.whole.threshold
+    is_inside = has_wanted_superset(frame, data, itemset, transactions, threshold)
     give_back(frame, before)
     return not is_inside
 
 
-def _drop_inside_whole_rows(frame: Frame, tables: _Tables, prefix: RowBits) -> None:
+def _drop_inside_whole_rows(frame: Frame, data: Vertical, prefix: RowBits) -> None:
     """One pass over the rows settles most candidates, where there are many."""
     marks, live, kept = clear_marks(frame), frame.live, 0
     for row in list_rows(frame, prefix):
-        if tables.rows.sizes[row] > frame.depth + 1:
-            mark_all(frame, items_of(tables.data, row))
+        if data.whole.sizes[row] > frame.depth + 1:
+            mark_all(frame, items_of(data, row))
     for slot in live:
         live[kept] = slot
         kept += marks[frame.offered[slot]] == 0
@@ -135,18 +124,18 @@ def _drop_inside_whole_rows(frame: Frame, tables: _Tables, prefix: RowBits) -> N
 
 
 @_rule(scope="itemset", moment="frame", when=tests_each_maximal, reads=["utility"])
-def not_maximal(frame: Frame, tables: _Tables) -> None:
+def not_maximal(frame: Frame, data: Vertical) -> None:
     """--maximal: do not report an itemset that has a superset which reaches the threshold."""
     if frame.depth + 1 >= frame.query.max_length:
         return
-    prefix, rows = rows_of_prefix(frame, tables.data)
+    prefix, rows = rows_of_prefix(frame, data)
     if len(frame.live) > _FEW_CANDIDATES:
-        _drop_inside_whole_rows(frame, tables, prefix)
+        _drop_inside_whole_rows(frame, data, prefix)
     live, kept = frame.live, 0
     for slot in live:
-        rows_of_candidate(frame, tables.data, prefix, frame.offered[slot], rows)
+        rows_of_candidate(frame, data, prefix, frame.offered[slot], rows)
         live[kept] = slot
-        kept += _is_maximal(frame, tables, frame.offered[slot : slot + 1], rows)
+        kept += _is_maximal(frame, data, frame.offered[slot : slot + 1], rows)
     frame.live = live[:kept]
 
 
@@ -156,7 +145,7 @@ def not_maximal(frame: Frame, tables: _Tables) -> None:
     when=lambda query: query.maximal and query.is_condensed,
     reads=["rows"],
 )
-def maximal_union(frame: Frame, tables: _Tables) -> bool:
+def maximal_union(frame: Frame, data: Vertical) -> bool:
     """--maximal: when the prefix with all its candidates is a result, nothing inside it matters."""
     query, count = frame.query, len(frame.items)
     if frame.depth == 0 or count < 2 or frame.depth + count > query.max_length:
@@ -168,14 +157,14 @@ def maximal_union(frame: Frame, tables: _Tables) -> bool:
             support += row.weight
             for own in row.utilities:
                 utility += own
-    if utility < tables.rows.threshold or support < query.min_support:
+    if utility < data.whole.threshold or support < query.min_support:
         return False
     is_wanted = utility >= frame.threshold
-    if is_wanted and tables.rows.tests_each:
-        rows = rows_of_prefix(frame, tables.data)[0]
+    if is_wanted and data.whole.tests_each:
+        rows = rows_of_prefix(frame, data)[0]
         for item in frame.items:
-            keep_holders(tables.data.bitmaps, rows, item, rows)
-        is_wanted = _is_maximal(frame, tables, frame.items, rows)
+            keep_holders(data.bitmaps, rows, item, rows)
+        is_wanted = _is_maximal(frame, data, frame.items, rows)
     if is_wanted:
         report_with_all(frame, utility, support)
     return True

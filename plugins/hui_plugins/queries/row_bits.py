@@ -1,7 +1,5 @@
 """The transactions of a frame and of its candidates, as bits: what closed and maximal ask about."""
 
-from weakref import WeakKeyDictionary
-
 import numpy as np
 
 from hui_framework import Database, Frame, borrow
@@ -20,9 +18,9 @@ from hui_framework.kit import (
     rarest_of,
 )
 from hui_plugins.queries.constraints import allowed_items
+from hui_plugins.queries.whole_rows import WholeRows, whole_rows
 
 IN_ITEMSET = 2**31 - 1  # the mark of the prefix's items. A candidate's is 1 + its position
-_SHORT = 4  # items
 
 
 class Vertical(Record):
@@ -34,32 +32,20 @@ class Vertical(Record):
     longest: int  # row
     allowed: Bytes
     bitmaps: Bitmaps
-
-
-_known: WeakKeyDictionary[Database, Bitmaps] = WeakKeyDictionary()  # several rules ask for them
+    whole: WholeRows  # filled in only for --maximal
 
 
 def vertical(data: Database, query: Query) -> Vertical:
-    if data not in _known:
-        _known[data] = build_bitmaps(data.starts, data.items, data.item_count, data.utilities)
+    """All the rules of both shapes have this one `prepare` step, so a run builds it once."""
     return Vertical(
         starts=data.starts,
         items=data.items,
         utilities=data.utilities,
         longest=data.longest,
         allowed=allowed_items(data, query),
-        bitmaps=_known[data],
+        bitmaps=build_bitmaps(data.starts, data.items, data.item_count, data.utilities),
+        whole=whole_rows(data, query) if query.maximal else WholeRows(),
     )
-
-
-def tests_each_maximal(query: Query) -> bool:
-    """Whether --maximal looks for a superset of each itemset, and so needs no list of them all.
-
-    Under a low threshold, one is nearly always found in a step, and the list would be vast. It is
-    the other way round where a high threshold or a least support ends long itemsets.
-    """
-    is_quick = query.is_lenient and (query.min_support == 1 or query.max_length <= _SHORT)
-    return query.maximal and query.is_condensed and is_quick
 
 
 def rows_of_prefix(frame: Frame, data: Vertical) -> tuple[RowBits, RowBits]:

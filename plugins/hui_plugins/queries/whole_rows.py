@@ -6,7 +6,8 @@ from hui_framework import Database
 from hui_framework.jit import Array, Int64s, Record
 from hui_framework.kit import Query, contained_rows, select
 from hui_plugins.queries.constraints import allowed_items
-from hui_plugins.queries.row_bits import tests_each_maximal
+
+_SHORT = 4  # items
 
 
 class WholeRows(Record):
@@ -16,6 +17,16 @@ class WholeRows(Record):
     other_bits: Int64s  # the other rows that gain
     threshold: int  # the query's own, however far the search's has risen
     tests_each: bool
+
+
+def tests_each_maximal(query: Query) -> bool:
+    """Whether --maximal looks for a superset of each itemset, and so needs no list of them all.
+
+    Under a low threshold, one is nearly always found in a step, and the list would be vast. It is
+    the other way round where a high threshold or a least support ends long itemsets.
+    """
+    is_quick = query.is_lenient and (query.min_support == 1 or query.max_length <= _SHORT)
+    return query.maximal and query.is_condensed and is_quick
 
 
 def whole_rows(data: Database, query: Query) -> WholeRows:
@@ -32,11 +43,11 @@ def whole_rows(data: Database, query: Query) -> WholeRows:
         is_whole &= ~_lie_inside(data, is_whole, totals < gains)
         is_settled = is_whole | _lie_inside(data, ~is_whole & (lengths > 0), is_whole)
     sizes = lengths * is_settled
-    if is_settled.any():
+    if is_whole.any():
         kinds, with_equals = _kinds(data), np.zeros(len(data), np.int64)
         np.add.at(with_equals, kinds, totals.clip(0) * is_settled)
         gains = np.where(is_settled, with_equals[kinds] * is_whole, gains)
-        if data.losses and is_whole.any() and len(others := np.flatnonzero(~is_settled)):
+        if data.losses and len(others := np.flatnonzero(~is_settled)):
             gains[others] = _netted(select(data, others), kinds[others])
     return WholeRows(
         sizes=sizes,
